@@ -1,0 +1,1 @@
+//! The custom resources, and the messages between host and policy.

@@ -1,0 +1,1 @@
+//! Would these manifests be admitted? Workloads, API defaults and the report.

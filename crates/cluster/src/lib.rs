@@ -1,0 +1,1 @@
+//! Watches, the handler chain, repair and status on a Kubernetes cluster.

@@ -1,0 +1,1 @@
+//! Converts OpenShift, KubeSphere and Capsule quotas.

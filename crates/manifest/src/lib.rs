@@ -1,0 +1,1 @@
+//! Reads Kubernetes manifests as people really save them.

@@ -1,0 +1,1 @@
+//! Ranges of ports, UIDs and addresses, and the transaction that allocates from them.

@@ -1,0 +1,1 @@
+//! Runs the policy module in wasmtime, under a deadline and a memory cap.

@@ -1,0 +1,1 @@
+//! A bounded TLS server for admission reviews.

@@ -1,0 +1,1 @@
+//! What a Kubernetes object costs, and which quota scopes it falls in.

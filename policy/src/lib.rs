@@ -1,0 +1,1 @@
+//! The admission policy: a chain of checks that compiles to WebAssembly.

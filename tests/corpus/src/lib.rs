@@ -1,0 +1,1 @@
+//! The case corpus, and its runners for every place the policy runs.
