@@ -1,0 +1,95 @@
+//! Finds and reads the files that a command line names.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use crate::{Cause, Document, Error, parse};
+
+const STDIN: &str = "<stdin>";
+const EXTENSIONS: [&str; 3] = ["yaml", "yml", "json"];
+
+/// Reads every object in `paths`, in order.
+///
+/// A path is a file, a folder, or `-` for standard input. A folder stands for the `.yaml`, `.yml`
+/// and `.json` files in and below it, in name order, except those hidden by a leading dot.
+pub fn load<P: AsRef<Path>>(paths: impl IntoIterator<Item = P>) -> Result<Vec<Document>, Error> {
+    let mut documents = Vec::new();
+    let mut read_stdin = false;
+    for path in paths {
+        let path = path.as_ref();
+        if path == Path::new("-") {
+            if std::mem::replace(&mut read_stdin, true) {
+                return Err(error(STDIN, Cause::StdinTwice));
+            }
+            let mut bytes = Vec::new();
+            io::stdin().read_to_end(&mut bytes).map_err(failed(STDIN))?;
+            documents.extend(parse(STDIN, &bytes)?);
+            continue;
+        }
+        for file in files(path)? {
+            let bytes = fs::read(&file).map_err(failed(&file))?;
+            documents.extend(parse(&file.to_string_lossy(), &bytes)?);
+        }
+    }
+    Ok(documents)
+}
+
+fn files(path: &Path) -> Result<Vec<PathBuf>, Error> {
+    if !path.is_dir() {
+        return Ok(vec![path.to_owned()]);
+    }
+    let mut files = Vec::new();
+    walk(path, &mut BTreeSet::new(), &mut files)?;
+    if files.is_empty() {
+        return Err(error(path, Cause::EmptyFolder));
+    }
+    Ok(files)
+}
+
+/// `seen` keeps symbolic links from leading in circles.
+fn walk(
+    folder: &Path,
+    seen: &mut BTreeSet<PathBuf>,
+    files: &mut Vec<PathBuf>,
+) -> Result<(), Error> {
+    if !seen.insert(folder.canonicalize().map_err(failed(folder))?) {
+        return Ok(());
+    }
+    let names = fs::read_dir(folder).and_then(|entries| {
+        entries
+            .map(|entry| Ok(entry?.file_name()))
+            .collect::<io::Result<BTreeSet<_>>>()
+    });
+    for name in names.map_err(failed(folder))? {
+        let path = folder.join(&name);
+        if name.as_encoded_bytes().starts_with(b".") {
+            continue;
+        } else if path.is_dir() {
+            walk(&path, seen, files)?;
+        } else if is_manifest(&path) {
+            files.push(path);
+        }
+    }
+    Ok(())
+}
+
+fn is_manifest(path: &Path) -> bool {
+    let extension = path.extension().unwrap_or_default();
+    EXTENSIONS
+        .iter()
+        .any(|known| extension.eq_ignore_ascii_case(known))
+}
+
+fn failed(path: impl AsRef<Path>) -> impl FnOnce(io::Error) -> Error {
+    |source| error(path, Cause::Io(source))
+}
+
+fn error(path: impl AsRef<Path>, cause: Cause) -> Error {
+    Error {
+        file: path.as_ref().display().to_string(),
+        line: None,
+        cause,
+    }
+}
