@@ -1,0 +1,227 @@
+//! etcd, kube-apiserver and kube-controller-manager.
+
+use std::ffi::OsStr;
+use std::fs;
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use serde_json::json;
+use tempfile::TempDir;
+
+use crate::certificates::Certificates;
+use crate::cluster::Cluster;
+use crate::port::Port;
+use crate::process::Process;
+use crate::run::Run;
+use crate::tools::tool;
+
+mod components;
+
+/// Options for a [`ControlPlane`].
+#[derive(Debug, Default)]
+#[must_use]
+pub struct ControlPlaneBuilder {
+    controllers: Vec<String>,
+    api_server_args: Vec<String>,
+    controller_manager_args: Vec<String>,
+}
+
+impl ControlPlaneBuilder {
+    /// Runs a controller manager with these controllers, such as `resourcequota`, `deployment`,
+    /// `replicaset`, `namespace` and `garbagecollector`, or `*` for the usual set.
+    pub fn controllers(mut self, names: impl IntoIterator<Item: Into<String>>) -> Self {
+        self.controllers.extend(names.into_iter().map(Into::into));
+        self
+    }
+
+    /// Passes a flag to kube-apiserver.
+    pub fn api_server_arg(mut self, arg: impl Into<String>) -> Self {
+        self.api_server_args.push(arg.into());
+        self
+    }
+
+    /// Passes a flag to kube-controller-manager.
+    pub fn controller_manager_arg(mut self, arg: impl Into<String>) -> Self {
+        self.controller_manager_args.push(arg.into());
+        self
+    }
+
+    /// Starts everything, and waits until it answers.
+    pub async fn start(self) -> Result<ControlPlane> {
+        let site = Site::new()?;
+        let token = format!("{:032x}", fastrand::u128(..));
+        let kubeconfig = site.write_kubeconfig("admin", &site.api_server, &token)?;
+        let cluster = Cluster::connect(&kubeconfig).await?;
+
+        let mut etcd = components::etcd(&site)?;
+        let mut api_server = components::api_server(&site, &token, &self)?;
+        etcd.spawn()?;
+        etcd.wait_until(|| components::etcd_is_ready(&site)).await?;
+        api_server.spawn()?;
+        api_server.wait_until(|| is_ready(&cluster)).await?;
+
+        let controller_manager = if self.controllers.is_empty() {
+            None
+        } else {
+            let mut process = components::controller_manager(&site, &kubeconfig, &self)?;
+            let probe = site.write_kubeconfig("probe", &site.controller_manager, &token)?;
+            let probe = Cluster::connect(&probe).await?;
+            process.spawn()?;
+            process.wait_until(|| answers(&probe, "/healthz")).await?;
+            Some(process)
+        };
+        Ok(ControlPlane {
+            _controller_manager: controller_manager,
+            api_server,
+            _etcd: etcd,
+            cluster,
+            kubeconfig,
+            site,
+        })
+    }
+}
+
+/// A control plane with RBAC and no nodes. Pods are stored, and stay `Pending`.
+#[derive(Debug)]
+pub struct ControlPlane {
+    // In the order in which they stop.
+    _controller_manager: Option<Process>,
+    api_server: Process,
+    _etcd: Process,
+    cluster: Cluster,
+    kubeconfig: PathBuf,
+    site: Site,
+}
+
+impl ControlPlane {
+    /// Starts etcd and an API server, with no controller manager.
+    pub async fn start() -> Result<Self> {
+        Self::builder().start().await
+    }
+
+    /// Chooses controllers and flags first.
+    pub fn builder() -> ControlPlaneBuilder {
+        ControlPlaneBuilder::default()
+    }
+
+    /// The cluster's objects, as an administrator.
+    pub fn cluster(&self) -> Cluster {
+        self.cluster.clone()
+    }
+
+    /// An administrator's client. It never retries.
+    pub fn client(&self) -> kube::Client {
+        self.cluster.client()
+    }
+
+    /// An administrator's kubeconfig.
+    pub fn kubeconfig(&self) -> &Path {
+        &self.kubeconfig
+    }
+
+    /// Writes a kubeconfig with a token of an existing ServiceAccount.
+    pub async fn service_account_kubeconfig(&self, namespace: &str, name: &str) -> Result<PathBuf> {
+        let args = ["create", "token", name, "-n", namespace, "--duration=24h"];
+        let token = self.kubectl(args)?.stdout().await?;
+        let user = format!("{namespace}.{name}");
+        self.site.write_kubeconfig(&user, &self.site.api_server, token.trim())
+    }
+
+    /// kubectl, as an administrator.
+    pub fn kubectl(&self, args: impl IntoIterator<Item: AsRef<OsStr>>) -> Result<Run> {
+        Ok(self.command(tool("kubectl")?).args(args))
+    }
+
+    /// helm, as an administrator.
+    pub fn helm(&self, args: impl IntoIterator<Item: AsRef<OsStr>>) -> Result<Run> {
+        Ok(self.command(tool("helm")?).args(args))
+    }
+
+    /// Any program that finds its cluster through `KUBECONFIG`, with a home folder of its own.
+    pub fn command(&self, program: impl AsRef<OsStr>) -> Run {
+        Run::new(program).env("KUBECONFIG", &self.kubeconfig).env("HOME", self.site.folder.path())
+    }
+
+    /// Applies YAML or JSON manifests, server-side.
+    pub async fn apply_manifests(&self, manifests: impl Into<String>) -> Result<()> {
+        let kubectl = self.kubectl(["apply", "--server-side", "-f", "-"])?;
+        kubectl.stdin(manifests).stdout().await.map(drop)
+    }
+
+    /// Kills the API server. etcd keeps the objects.
+    pub fn kill_api_server(&mut self) {
+        self.api_server.kill();
+    }
+
+    /// Kills the API server if it runs, starts it on the same port, and waits until it is ready.
+    pub async fn restart_api_server(&mut self) -> Result<()> {
+        self.api_server.spawn()?;
+        self.api_server.wait_until(|| is_ready(&self.cluster)).await
+    }
+}
+
+async fn is_ready(cluster: &Cluster) -> Result<()> {
+    answers(cluster, "/readyz").await?;
+    // The built-in namespaces are made in the background.
+    answers(cluster, "/api/v1/namespaces/default").await?;
+    answers(cluster, "/api/v1/namespaces/kube-system").await?;
+    answers(cluster, "/api/v1/namespaces/kube-node-lease").await
+}
+
+async fn answers(server: &Cluster, path: &str) -> Result<()> {
+    server.get_text(path).await.map(drop)
+}
+
+/// The files and ports of one control plane.
+#[derive(Debug)]
+struct Site {
+    folder: TempDir,
+    certificates: Certificates,
+    etcd: Port,
+    etcd_peer: Port,
+    api_server: Port,
+    controller_manager: Port,
+}
+
+impl Site {
+    fn new() -> Result<Self> {
+        let folder = tempfile::Builder::new()
+            .prefix("stint-testbed-")
+            .permissions(fs::Permissions::from_mode(0o700))
+            .tempdir()?;
+        Ok(Self {
+            folder,
+            certificates: Certificates::generate()?,
+            etcd: Port::reserve()?,
+            etcd_peer: Port::reserve()?,
+            api_server: Port::reserve()?,
+            controller_manager: Port::reserve()?,
+        })
+    }
+
+    fn path(&self, name: &str) -> PathBuf {
+        self.folder.path().join(name)
+    }
+
+    fn write(&self, name: &str, contents: &str) -> Result<PathBuf> {
+        let path = self.path(name);
+        fs::write(&path, contents).with_context(|| format!("cannot write {}", path.display()))?;
+        Ok(path)
+    }
+
+    fn write_kubeconfig(&self, user: &str, server: &Port, token: &str) -> Result<PathBuf> {
+        let config = json!({
+            "apiVersion": "v1",
+            "kind": "Config",
+            "clusters": [{"name": "testbed", "cluster": {
+                "server": format!("https://{}", server.address()),
+                "certificate-authority": self.certificates.ca(),
+            }}],
+            "users": [{"name": user, "user": {"token": token}}],
+            "contexts": [{"name": "testbed", "context": {"cluster": "testbed", "user": user}}],
+            "current-context": "testbed",
+        });
+        self.write(&format!("{user}.kubeconfig"), &config.to_string())
+    }
+}

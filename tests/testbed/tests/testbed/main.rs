@@ -1,0 +1,16 @@
+//! Tests of the testbed itself, on the real programs.
+
+mod balancer;
+mod control_plane;
+mod processes;
+
+use serde_json::{Value, json};
+
+fn pod(namespace: &str, name: &str) -> Value {
+    json!({
+        "apiVersion": "v1",
+        "kind": "Pod",
+        "metadata": {"namespace": namespace, "name": name},
+        "spec": {"containers": [{"name": "app", "image": "app"}]},
+    })
+}
