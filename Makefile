@@ -1,0 +1,50 @@
+# Each target sets up the tools that it needs; scripts/setup says how.
+
+CARGO_TARGET_DIR ?= target
+STINT := $(CARGO_TARGET_DIR)/release/stint
+MODULE := $(CARGO_TARGET_DIR)/stint-policy.wasm
+WASM := wasm32-unknown-unknown
+SCRIPTS := .ci/run $(wildcard scripts/*) tests/testbed/tests/testbed/stand-in.sh
+
+PORT ?= 8443
+ADMIN_PORT ?= 8081
+SEEDS ?= 1000000
+
+.PHONY: help run demo test lint build policy dist bench simulate
+# Targets share .tools/ and cargo's lock, and cargo is parallel by itself.
+.NOTPARALLEL:
+
+help: ## List the targets
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-11s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
+
+run: build ## Serve an example tenant from memory, to try with curl (PORT, ADMIN_PORT)
+	@scripts/run "$(STINT)" "$(PORT)" "$(ADMIN_PORT)"
+
+demo: build ## Run a real control plane with stint, to try with kubectl
+	scripts/setup rust kube -- cargo run --locked -p stint-testbed --bin demo -- "$(STINT)"
+
+test: ## Run every test
+	scripts/setup rust kube helm wasm browser
+	scripts/setup rust -- cargo test --workspace --locked
+
+lint: ## Check formatting, and run clippy and shellcheck
+	scripts/setup lint -- cargo fmt --all --check
+	scripts/setup lint -- shellcheck $(SCRIPTS)
+	scripts/setup lint -- cargo clippy --workspace --all-targets --locked -- -D warnings
+	scripts/setup lint -- cargo clippy -p stint-policy --target $(WASM) --locked -- -D warnings
+
+build: ## Build target/release/stint
+	scripts/setup rust -- cargo build --release --locked
+
+policy: ## Build target/stint-policy.wasm
+	scripts/setup rust -- cargo build -p stint-policy --target $(WASM) --profile wasm --locked
+	cp "$(CARGO_TARGET_DIR)/$(WASM)/wasm/stint_policy.wasm" "$(MODULE)"
+
+dist: build policy ## Pack the binary, the module and the chart into target/dist
+	scripts/dist "$(STINT)" "$(MODULE)" "$(CARGO_TARGET_DIR)/dist"
+
+bench: build ## Run the benchmarks
+	scripts/setup rust kube -- cargo run --release --locked -p stint-bench
+
+simulate: ## Run the long simulation of the ledger (SEEDS)
+	scripts/setup rust -- cargo run --release --locked -p stint-simulation -- --seeds $(SEEDS)
