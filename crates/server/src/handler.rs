@@ -1,0 +1,147 @@
+//! Takes one request to its response.
+
+use std::panic::AssertUnwindSafe;
+
+use futures::FutureExt;
+use http::{Method, Request, StatusCode};
+use hyper::body::Incoming;
+use tokio::time::{Instant, timeout_at};
+
+use crate::activity::Exchange;
+use crate::body::{self, BodyError};
+use crate::memory::{Charge, Gauge};
+use crate::response::{self, Response};
+use crate::{Answer, Cause, Failure, Limits, Outcome, Phase, Rejections, Reviewer};
+use crate::{deadline, nesting, uid};
+
+pub(crate) struct Handler<R> {
+    reviewer: R,
+    pub(crate) limits: Limits,
+    pub(crate) rejections: Rejections,
+    reviews: Gauge,
+    memory: Gauge,
+}
+
+/// A request that gets no verdict from the reviewer.
+struct Rejection(Cause, Box<Response>);
+
+impl Rejection {
+    /// A fault in the request, told in HTTP.
+    fn http(cause: Cause, status: StatusCode, message: &str) -> Self {
+        Self(cause, Box::new(response::text(status, message)))
+    }
+
+    fn malformed(message: &str) -> Self {
+        Self::http(Cause::Malformed, StatusCode::BAD_REQUEST, message)
+    }
+
+    /// A refusal in an AdmissionResponse, which the API server passes on to its client.
+    fn refusal(cause: Cause, phase: Phase, uid: String, outcome: Outcome) -> Self {
+        let answer = Answer { uid, outcome, warnings: Vec::new() };
+        Self(cause, Box::new(response::admission(phase, answer)))
+    }
+}
+
+impl<R: Reviewer> Handler<R> {
+    pub(crate) fn new(reviewer: R, limits: Limits) -> Self {
+        Self {
+            reviewer,
+            limits,
+            rejections: Rejections::default(),
+            reviews: Gauge::default(),
+            memory: Gauge::default(),
+        }
+    }
+
+    pub(crate) async fn handle(&self, request: Request<Incoming>, exchange: Exchange) -> Response {
+        let result = self.serve(request, exchange).await;
+        result.unwrap_or_else(|Rejection(cause, response)| {
+            self.rejections.record(cause);
+            *response
+        })
+    }
+
+    async fn serve(&self, request: Request<Incoming>, exchange: Exchange) -> Result<Response, Rejection> {
+        let phase = route(&request)?;
+        let time = deadline::time_to_answer(request.uri().query())
+            .ok_or_else(|| Rejection::malformed("timeout must be a duration, such as 10s"))?;
+
+        let charge = Charge::new(&self.limits, exchange.memory(), &self.memory);
+        let reading = body::read(request.into_body(), self.limits.body_bytes, charge);
+        let body_time = time.min(self.limits.body_time);
+        let Ok(read) = timeout_at(exchange.began() + body_time, reading).await else {
+            let message = format!("the body did not arrive within {body_time:?}");
+            return Err(Rejection::http(Cause::Slow, StatusCode::REQUEST_TIMEOUT, &message));
+        };
+        let (body, _charge) = read.map_err(|error| self.reject_body(phase, error))?;
+
+        let _reviewing = exchange.reviewing();
+        let answer = self.review(phase, &body, exchange.began() + time).await?;
+        Ok(response::admission(phase, answer))
+    }
+
+    async fn review(&self, phase: Phase, body: &[u8], by: Instant) -> Result<Answer, Rejection> {
+        let refuse = |cause, outcome| match uid::find(body) {
+            Some(uid) => Rejection::refusal(cause, phase, uid, outcome),
+            None => Rejection::malformed("not an AdmissionReview: it has no request.uid"),
+        };
+        let Some(_slot) = self.reviews.take(1, self.limits.reviews) else {
+            let message = "stint has too many reviews in flight; try again".to_owned();
+            return Err(refuse(Cause::Reviews, Outcome::Overloaded(message)));
+        };
+
+        let budget = deadline::budget(by.saturating_duration_since(Instant::now()));
+        let review = async { self.reviewer.review(phase, body, budget).await };
+        let (cause, why) = match timeout_at(by, AssertUnwindSafe(review).catch_unwind()).await {
+            Ok(Ok(Ok(answer))) => return Ok(answer),
+            Ok(Ok(Err(failure @ Failure::Malformed(_)))) => {
+                return Err(Rejection::malformed(&failure.to_string()));
+            }
+            Ok(Ok(Err(Failure::Internal(why)))) => (Cause::Internal, why),
+            Ok(Err(_panic)) => (Cause::Internal, "internal error".to_owned()),
+            Err(_elapsed) => (Cause::Timeout, "the time ran out".to_owned()),
+        };
+        let message = format!("stint could not decide: {why}");
+        Err(refuse(cause, Outcome::Unavailable(message)))
+    }
+
+    fn reject_body(&self, phase: Phase, error: BodyError) -> Rejection {
+        const NO_MEMORY: &str = "stint is holding too many large reviews; try again";
+        match error {
+            BodyError::TooLarge => {
+                let message = format!("the body is larger than {} bytes", self.limits.body_bytes);
+                Rejection::http(Cause::TooLarge, StatusCode::PAYLOAD_TOO_LARGE, &message)
+            }
+            BodyError::TooDeep => {
+                let message = format!("the body is nested deeper than {}", nesting::DEEPEST);
+                Rejection::http(Cause::TooDeep, StatusCode::BAD_REQUEST, &message)
+            }
+            BodyError::NotAnObject => {
+                Rejection::malformed("not an AdmissionReview: the body is not a JSON object")
+            }
+            BodyError::Broken => Rejection::malformed("the body is incomplete"),
+            BodyError::NoMemory { uid: Some(uid) } => {
+                let outcome = Outcome::Overloaded(NO_MEMORY.to_owned());
+                Rejection::refusal(Cause::Memory, phase, uid, outcome)
+            }
+            BodyError::NoMemory { uid: None } => {
+                Rejection::http(Cause::Memory, StatusCode::TOO_MANY_REQUESTS, NO_MEMORY)
+            }
+        }
+    }
+}
+
+fn route(request: &Request<Incoming>) -> Result<Phase, Rejection> {
+    let phase = match request.uri().path() {
+        "/validate" => Phase::Validate,
+        "/mutate" => Phase::Mutate,
+        _ => {
+            let message = "the paths are /validate and /mutate";
+            return Err(Rejection::http(Cause::Route, StatusCode::NOT_FOUND, message));
+        }
+    };
+    if request.method() != Method::POST {
+        return Err(Rejection(Cause::Route, Box::new(response::only("POST"))));
+    }
+    Ok(phase)
+}

@@ -1,0 +1,98 @@
+//! Accounts for what requests hold.
+
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use crate::Limits;
+
+/// A count that cannot pass the limit given with each addition.
+#[derive(Default)]
+pub(crate) struct Gauge(AtomicUsize);
+
+impl Gauge {
+    /// Adds `amount` until the share is dropped, unless that would pass `limit`.
+    pub(crate) fn take(&self, amount: usize, limit: usize) -> Option<Share<'_>> {
+        let mut share = Share::empty(self);
+        share.grow_to(amount, limit).then_some(share)
+    }
+}
+
+/// A part of a [`Gauge`], given back on drop.
+pub(crate) struct Share<'a> {
+    gauge: &'a Gauge,
+    amount: usize,
+}
+
+impl<'a> Share<'a> {
+    fn empty(gauge: &'a Gauge) -> Self {
+        Self { gauge, amount: 0 }
+    }
+
+    fn grow_to(&mut self, amount: usize, limit: usize) -> bool {
+        let Some(more @ 1..) = amount.checked_sub(self.amount) else {
+            return true;
+        };
+        let add = |total: usize| total.checked_add(more).filter(|&total| total <= limit);
+        let grown = self.gauge.0.try_update(Relaxed, Relaxed, add).is_ok();
+        if grown {
+            self.amount = amount;
+        }
+        grown
+    }
+}
+
+impl Drop for Share<'_> {
+    fn drop(&mut self) {
+        if self.amount > 0 {
+            self.gauge.0.fetch_sub(self.amount, Relaxed);
+        }
+    }
+}
+
+/// The memory of one request: from its connection's own while that lasts, then from the shared.
+///
+/// An ordinary review therefore touches no shared counter, and no other client can take its room.
+pub(crate) struct Charge<'a> {
+    limits: &'a Limits,
+    own: Share<'a>,
+    shared: Share<'a>,
+}
+
+impl<'a> Charge<'a> {
+    pub(crate) fn new(limits: &'a Limits, connection: &'a Gauge, shared: &'a Gauge) -> Self {
+        Self { limits, own: Share::empty(connection), shared: Share::empty(shared) }
+    }
+
+    /// Raises the charge to `bytes` in all, if there is room.
+    pub(crate) fn grow_to(&mut self, bytes: usize) -> bool {
+        let Limits { connection_bytes, shared_bytes, .. } = *self.limits;
+        let shared_limit = if bytes <= connection_bytes { shared_bytes } else { shared_bytes / 4 * 3 };
+        let beyond = |share: &Share<'_>| bytes.saturating_sub(share.amount);
+        self.own.grow_to(beyond(&self.shared), connection_bytes)
+            || self.shared.grow_to(beyond(&self.own), shared_limit)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn small_requests_find_room_that_large_ones_cannot_take() {
+        let limits = Limits { connection_bytes: 10, shared_bytes: 40, ..Limits::default() };
+        let [shared, flooding, multiplexed, fresh] = <[Gauge; 4]>::default();
+        let charge = |connection| Charge::new(&limits, connection, &shared);
+
+        let mut large = charge(&flooding);
+        assert!(large.grow_to(10) && large.grow_to(40));
+        assert!(!large.grow_to(41));
+
+        let mut streams = [(); 3].map(|()| charge(&multiplexed));
+        assert_eq!(streams.each_mut().map(|s| s.grow_to(10)), [true, true, false]);
+        assert!(charge(&fresh).grow_to(10));
+
+        drop((large, streams));
+        for gauge in [&shared, &flooding, &multiplexed, &fresh] {
+            assert_eq!(gauge.0.load(Relaxed), 0);
+        }
+    }
+}
