@@ -1,1 +1,46 @@
 //! What a Kubernetes object costs, and which quota scopes it falls in.
+//!
+//! The arithmetic is that of the built-in ResourceQuota in Kubernetes 1.34. A quota may name one
+//! amount in several ways (`cpu` and `requests.cpu`); a [`Cost`] holds each amount once, under its
+//! [`Key`].
+
+mod claims;
+mod key;
+mod pod;
+mod resource;
+mod scope;
+mod service;
+mod usage;
+
+use serde::{Deserialize, Serialize};
+use stint_quantity::Quantity;
+
+pub use key::{Key, KeyError};
+pub use pod::{Unspecified, lapses_at, unspecified};
+pub use resource::Resource;
+pub use scope::{ScopeError, Scopes, Traits};
+pub use usage::Usage;
+
+/// What one object takes from the quotas whose scopes it matches.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Cost {
+    /// The amounts, each at most [`Quantity::SUMMABLE`].
+    pub usage: Usage,
+    /// What scopes look at.
+    pub traits: Traits,
+}
+
+impl Cost {
+    /// The cost of an object that is only counted.
+    pub fn of_object(resource: &Resource) -> Self {
+        let mut cost = Self::default();
+        cost.charge(Key::count(resource), Quantity::ONE);
+        cost
+    }
+
+    fn charge(&mut self, key: Key, amount: Quantity) {
+        let ceiling = Quantity::SUMMABLE;
+        let sum = self.usage.get(&key) + amount;
+        self.usage.set(key, sum.clamp(Quantity::ZERO - ceiling, ceiling));
+    }
+}

@@ -1,0 +1,62 @@
+//! What claims for volumes and devices cost.
+
+use stint_object::{DeviceRequest, ResourceClaim, VolumeClaim};
+use stint_quantity::Quantity;
+
+use crate::{Cost, Key, Resource, Traits, Usage};
+
+/// Wins over `spec.storageClassName` whenever it is present, even empty.
+const CLASS_ANNOTATION: &str = "volume.beta.kubernetes.io/storage-class";
+
+/// The most devices that one claim can be given, which is what asking for all of them costs.
+const ALL_DEVICES: i64 = 32;
+
+impl Cost {
+    /// The cost of a PersistentVolumeClaim.
+    pub fn of_volume_claim(claim: &VolumeClaim) -> Self {
+        let storage =
+            claim.spec.resources.requests.get("storage").map_or(Quantity::ZERO, |&asked| {
+                match claim.status.allocated_resources.get("storage") {
+                    Some(&allocated) if allocated > asked => allocated.round_up_to_whole(),
+                    _ => asked.round_up_to_whole(),
+                }
+            });
+        let traits = Traits::of_volume_claim(claim);
+        let mut cost = Self { traits, ..Self::of_object(&Resource::VOLUME_CLAIMS) };
+        cost.charge(Key::STORAGE, storage);
+
+        let class =
+            claim.metadata.annotations.get(CLASS_ANNOTATION).or(claim.spec.storage_class_name.as_ref());
+        if let Some(class) = class.filter(|class| !class.is_empty()) {
+            cost.charge(Key::storage_class(class, "persistentvolumeclaims"), Quantity::ONE);
+            cost.charge(Key::storage_class(class, "requests.storage"), storage);
+        }
+        cost
+    }
+
+    /// The cost of a ResourceClaim. A request with alternatives pays the worst case of every class
+    /// that it names.
+    pub fn of_resource_claim(claim: &ResourceClaim) -> Self {
+        let mut cost = Self::of_object(&Resource::RESOURCE_CLAIMS);
+        for request in &claim.spec.devices.requests {
+            let mut worst = devices(request.exactly.as_deref().unwrap_or(request));
+            for alternative in &request.first_available {
+                worst.raise_to(&devices(alternative));
+            }
+            for (key, amount) in worst.iter() {
+                cost.charge(key.clone(), amount);
+            }
+        }
+        cost
+    }
+}
+
+fn devices(request: &DeviceRequest) -> Usage {
+    let count = match request.allocation_mode.as_deref() {
+        _ if request.device_class_name.is_empty() => 0,
+        None | Some("ExactCount") => request.count.unwrap_or(1),
+        Some("All") => ALL_DEVICES,
+        Some(_) => 0,
+    };
+    Usage::from_iter([(Key::device_class(&request.device_class_name), Quantity::whole(count))])
+}

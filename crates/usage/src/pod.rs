@@ -1,0 +1,146 @@
+//! What a pod costs.
+
+use serde::{Deserialize, Serialize};
+use stint_object::{Container, ContainerStatus, Pod, ResourceList, Resources, Text};
+use stint_quantity::Quantity;
+
+use crate::{Cost, Key, Resource, Traits, Usage};
+
+impl Cost {
+    /// The cost of a pod, until it [lapses](lapses_at).
+    pub fn of_pod(pod: &Pod) -> Self {
+        let mut cost = Self { traits: Traits::of_pod(pod), ..Self::of_object(&Resource::PODS) };
+        if !matches!(pod.status.phase.as_deref(), Some("Succeeded" | "Failed")) {
+            cost.charge(Key::PODS, Quantity::ONE);
+            for (key, amount) in effective(pod).iter() {
+                cost.charge(key.clone(), amount);
+            }
+        }
+        cost
+    }
+
+    /// What is left of a pod's cost once it has [lapsed](lapses_at).
+    #[must_use]
+    pub fn lapsed(&self) -> Self {
+        Self { traits: self.traits.clone(), ..Self::of_object(&Resource::PODS) }
+    }
+}
+
+/// The Unix time after which a pod that is stuck in deletion stops costing more than its count.
+///
+/// The deletion timestamp already includes the grace period. Kubernetes adds it once more.
+pub fn lapses_at(pod: &Pod) -> Option<i64> {
+    let meta = &pod.metadata;
+    Some(meta.deletion_timestamp?.saturating_add(meta.deletion_grace_period_seconds?))
+}
+
+/// The requests and limits of a whole pod.
+fn effective(pod: &Pod) -> Usage {
+    let resizing = pod.status.conditions.iter().find(|condition| condition.kind == "PodResizePending");
+    let infeasible = resizing.is_some_and(|condition| condition.reason.as_deref() == Some("Infeasible"));
+    let running = |container: &Container| with_status(container, status_of(pod, container), infeasible);
+
+    let (mut sidecars, mut init_peak) = (Usage::default(), Usage::default());
+    for container in &pod.spec.init_containers {
+        if container.restart_policy.as_deref() == Some("Always") {
+            sidecars += &running(container);
+        } else {
+            let mut moment = keyed(&container.resources);
+            moment += &sidecars;
+            init_peak.raise_to(&moment);
+        }
+    }
+    let mut total = Usage::default();
+    for container in &pod.spec.containers {
+        total += &running(container);
+    }
+    total += &sidecars;
+    total.raise_to(&init_peak);
+
+    if let Some(resources) = &pod.spec.resources {
+        for (_, key, amount) in entries(resources).filter(|(name, ..)| is_pod_level(name)) {
+            total.set(key, amount);
+        }
+    }
+    for (_, key, overhead) in amounts(&pod.spec.overhead, Key::request) {
+        total.set(key.clone(), total.get(&key) + overhead);
+    }
+    // A pod without a limit stays without one.
+    for (_, key, overhead) in amounts(&pod.spec.overhead, Key::limit) {
+        if !total.get(&key).is_zero() {
+            total.set(key.clone(), total.get(&key) + overhead);
+        }
+    }
+    // Never let one container's negative amount hide behind another's positive one.
+    for container in pod.spec.containers.iter().chain(&pod.spec.init_containers) {
+        for (_, key, amount) in entries(&container.resources).filter(|(.., amount)| amount.is_negative()) {
+            total.set(key, amount);
+        }
+    }
+    total
+}
+
+fn status_of<'a>(pod: &'a Pod, container: &Container) -> Option<&'a ContainerStatus> {
+    let statuses = pod.status.container_statuses.iter().chain(&pod.status.init_container_statuses);
+    statuses.rev().find(|status| status.name == container.name)
+}
+
+/// During a resize a container costs the most of what it asks for and what it still has.
+fn with_status(container: &Container, status: Option<&ContainerStatus>, infeasible: bool) -> Usage {
+    let Some(ContainerStatus { resources: Some(actual), allocated_resources, .. }) = status else {
+        return keyed(&container.resources);
+    };
+    let mut usage = if infeasible { Usage::default() } else { keyed(&container.resources) };
+    usage.raise_to(&keyed(actual));
+    usage.raise_to(
+        &amounts(allocated_resources, Key::request).map(|(_, key, amount)| (key, amount)).collect(),
+    );
+    usage
+}
+
+fn keyed(resources: &Resources) -> Usage {
+    entries(resources).map(|(_, key, amount)| (key, amount)).collect()
+}
+
+fn entries(resources: &Resources) -> impl Iterator<Item = (&str, Key, Quantity)> {
+    amounts(&resources.limits, Key::limit).chain(amounts(&resources.requests, Key::request))
+}
+
+/// The entries of `list` that quotas charge, rounded as the API server stores them.
+fn amounts(list: &ResourceList, key: fn(&str) -> Option<Key>) -> impl Iterator<Item = (&str, Key, Quantity)> {
+    list.iter().filter_map(move |(name, amount)| Some((name, key(name)?, amount.round_up_to_milli())))
+}
+
+fn is_pod_level(name: &str) -> bool {
+    matches!(name, "cpu" | "memory") || name.starts_with("hugepages-")
+}
+
+/// A value that containers leave out, and must state if a quota limits it.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Unspecified {
+    /// The request or limit.
+    pub key: Key,
+    /// The containers that lack it.
+    pub containers: Vec<Text>,
+}
+
+/// The CPU and memory values that some container of `pod` leaves out.
+pub fn unspecified(pod: &Pod) -> Vec<Unspecified> {
+    let mut pod_level =
+        pod.spec.resources.iter().flat_map(|set| set.requests.iter().chain(set.limits.iter()));
+    if pod_level.any(|(name, _)| is_pod_level(name)) {
+        return Vec::new();
+    }
+    let lacking = |key: Option<Key>, states: &dyn Fn(&Resources) -> bool| {
+        let all = pod.spec.containers.iter().chain(&pod.spec.init_containers);
+        let containers: Vec<_> = all.filter(|c| !states(&c.resources)).map(|c| c.name.clone()).collect();
+        (!containers.is_empty()).then_some(Unspecified { key: key?, containers })
+    };
+    let both = ["cpu", "memory"].into_iter().flat_map(|name| {
+        [
+            lacking(Key::request(name), &|resources| resources.requests.get(name).is_some()),
+            lacking(Key::limit(name), &|resources| resources.limits.get(name).is_some()),
+        ]
+    });
+    both.flatten().collect()
+}
