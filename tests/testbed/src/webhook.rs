@@ -48,6 +48,7 @@ impl Webhook {
     ) -> Result<Self> {
         let cert = CertificateDer::from_pem_file(certificates.cert())?;
         let key = PrivateKeyDer::from_pem_file(certificates.key())?;
+        #[expect(deprecated, reason = "loopback needs no post-quantum key exchange")]
         let provider = Arc::new(rustls::crypto::ring::default_provider());
         let mut config = ServerConfig::builder_with_provider(provider)
             .with_safe_default_protocol_versions()?

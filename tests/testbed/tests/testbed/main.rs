@@ -1,6 +1,7 @@
-//! Tests of the testbed itself, on the real programs.
+//! Tests that need no stint binary: of the testbed itself, and of the chart.
 
 mod balancer;
+mod chart;
 mod control_plane;
 mod processes;
 

@@ -1,0 +1,121 @@
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: stint
+  {{- include "stint.namespaced" . | nindent 2 }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: stint
+  labels:
+    {{- include "stint.labels" . | nindent 4 }}
+rules:
+  # Namespaces choose the tenant. A patch gives one the UID block that it lacks.
+  - apiGroups: [""]
+    resources: [namespaces]
+    verbs: [get, list, watch, patch]
+  # A pool does not hand out a node's address.
+  - apiGroups: [""]
+    resources: [nodes]
+    verbs: [get, list, watch]
+
+  # What a quota can count.
+  - apiGroups: [""]
+    resources:
+      - configmaps
+      - persistentvolumeclaims
+      - pods
+      - replicationcontrollers
+      - resourcequotas
+      - services
+      {{- if .Values.rbac.countSecrets }}
+      - secrets
+      {{- end }}
+    verbs: [get, list, watch]
+  - apiGroups: [apps]
+    resources: [daemonsets, deployments, replicasets, statefulsets]
+    verbs: [get, list, watch]
+  - apiGroups: [batch]
+    resources: [cronjobs, jobs]
+    verbs: [get, list, watch]
+  - apiGroups: [resource.k8s.io]
+    resources: [resourceclaims]
+    verbs: [get, list, watch]
+  {{- range .Values.rbac.countKinds }}
+  {{- $parts := splitList "." . }}
+  - apiGroups: [{{ rest $parts | join "." | quote }}]
+    resources: [{{ first $parts | quote }}]
+    verbs: [get, list, watch]
+  {{- end }}
+
+  # stint's own kinds. It reports on quotas and pools, and cannot change them.
+  - apiGroups: [stint.dev]
+    resources: [clusterquotas, portpools, uidpools, addresspools, addressclaims]
+    verbs: [get, list, watch]
+  - apiGroups: [stint.dev]
+    resources: [clusterquotas/status, portpools/status, uidpools/status, addresspools/status]
+    verbs: [patch]
+  - apiGroups: [stint.dev]
+    resources: [ledgers, allowances]
+    verbs: [get, list, watch, create, update, patch, delete]
+  - apiGroups: [events.k8s.io]
+    resources: [events]
+    verbs: [create, patch]
+
+  # Its webhook rules and their caBundle. RBAC cannot limit a create by name.
+  - apiGroups: [admissionregistration.k8s.io]
+    resources: [validatingwebhookconfigurations, mutatingwebhookconfigurations]
+    verbs: [get, list, watch, create]
+  - apiGroups: [admissionregistration.k8s.io]
+    resources: [validatingwebhookconfigurations, mutatingwebhookconfigurations]
+    resourceNames: [stint, stint-rules]
+    verbs: [update, patch, delete]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: stint
+  labels:
+    {{- include "stint.labels" . | nindent 4 }}
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: stint
+subjects:
+  - kind: ServiceAccount
+    name: stint
+    namespace: {{ .Release.Namespace | quote }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: stint
+  {{- include "stint.namespaced" . | nindent 2 }}
+rules:
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    verbs: [get, list, watch, create, update, patch, delete]
+  {{- if not .Values.tls.certManager.enabled }}
+  - apiGroups: [""]
+    resources: [secrets]
+    verbs: [create]
+  - apiGroups: [""]
+    resources: [secrets]
+    resourceNames: [stint-tls]
+    verbs: [get, update]
+  {{- end }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: stint
+  {{- include "stint.namespaced" . | nindent 2 }}
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: Role
+  name: stint
+subjects:
+  - kind: ServiceAccount
+    name: stint
+    namespace: {{ .Release.Namespace | quote }}

@@ -1,0 +1,96 @@
+image:
+  # Where you pushed the image that the Dockerfile builds.
+  repository: stint
+  # The chart's appVersion when empty.
+  tag: ""
+  # Replaces the tag when set.
+  digest: ""
+  pullPolicy: IfNotPresent
+  # Names of Secrets in stint's namespace.
+  pullSecrets: []
+
+# Every replica admits. With one, tenants' writes fail while it restarts.
+replicas: 2
+
+webhook:
+  # Narrows stint to the tenants' namespaces, so that no other namespace depends on it.
+  # kube-system, kube-node-lease and stint's own namespace are always left out.
+  #   matchExpressions: [{key: tenant, operator: Exists}]
+  namespaceSelector: {}
+  timeoutSeconds: 10
+  # Makes the API server call this URL, without a path, in place of the Service.
+  # Add its host to tls.extraNames.
+  url: ""
+
+tls:
+  # Host names and addresses for the certificate, besides the Service's name.
+  extraNames: []
+  # How long stint's own certificates last. It renews them by itself.
+  lifetime: 90d
+  # A ConfigMap with a ca.crt. When set, callers need a client certificate from that CA.
+  clientCAConfigMap: ""
+  certManager:
+    # Takes certificates from cert-manager, in place of stint's own.
+    enabled: false
+    # An issuer that fills in ca.crt. When empty, the chart makes a private CA.
+    #   {kind: ClusterIssuer, name: internal}
+    issuerRef: {}
+
+# stint must read a kind to count it. It may already read pods, services, volume claims,
+# resource claims, config maps, resource quotas and the built-in workloads.
+rbac:
+  # Lets stint read every Secret in the cluster, for `secrets` and `count/secrets`.
+  countSecrets: false
+  # Further kinds, spelled as after `count/`.
+  #   [ingresses.networking.k8s.io, serviceaccounts]
+  countKinds: []
+  # Lets the built-in view role read Allowances and AddressClaims, and edit write AddressClaims.
+  aggregateToUserRoles: true
+
+# The API server's --service-node-port-range.
+nodePortRange: 30000-32767
+# text or json.
+logFormat: json
+# How long a stopping replica still serves, while the Service forgets it.
+shutdownDelay: 5s
+
+listen:
+  # "[::]" on an IPv6 cluster.
+  address: 0.0.0.0
+  # The control plane must be able to reach this port on the pods.
+  webhookPort: 8443
+  # Probes and metrics, without TLS.
+  adminPort: 8081
+
+serviceMonitor:
+  # Needs the Prometheus operator.
+  enabled: false
+  interval: 30s
+  labels: {}
+
+# No CPU limit: throttling would delay every tenant's writes.
+resources:
+  requests:
+    cpu: 100m
+    memory: 256Mi
+  limits:
+    memory: 1Gi
+
+# When empty, the chart makes a class above all ordinary workloads.
+priorityClassName: ""
+
+# On OpenShift, set runAsUser and runAsGroup to null.
+podSecurityContext:
+  runAsNonRoot: true
+  runAsUser: 65532
+  runAsGroup: 65532
+  seccompProfile:
+    type: RuntimeDefault
+
+podAnnotations: {}
+podLabels: {}
+nodeSelector: {}
+tolerations: []
+affinity: {}
+extraArgs: []
+extraEnv: []
