@@ -1,29 +1,18 @@
 //! Carries out the rotation's steps on a cluster.
 
-use std::pin::pin;
 use std::time::{Duration, SystemTime};
 
-use futures::StreamExt;
-use k8s_openapi::ByteString;
-use k8s_openapi::api::admissionregistration::v1::{
-    MutatingWebhookConfiguration as Mutating, ValidatingWebhookConfiguration as Validating,
-    WebhookClientConfig,
-};
 use k8s_openapi::api::core::v1::Secret;
-use kube::api::{ListParams, ObjectMeta, Patch, PatchParams, PostParams, WatchParams};
+use kube::api::{ObjectMeta, PostParams};
 use kube::{Api, Client, ResourceExt};
-use serde_json::json;
 use tokio::sync::Notify;
 use tokio::time::{Instant, sleep, timeout};
 
-use crate::Config;
 use crate::contents::Contents;
-use crate::pki::{Bundle, Pair};
-use crate::rotation::{self, Published, Step};
-
-const ANCHOR: &str = "stint";
-const LABEL: (&str, &str) = ("app.kubernetes.io/name", "stint");
-const FIELD_MANAGER: &str = "stint-certs";
+use crate::pki::Pair;
+use crate::rotation::{self, Step};
+use crate::webhooks::Webhooks;
+use crate::{Config, FIELD_MANAGER, LABEL};
 
 /// More than a recovery takes, so it is reached only in a fight with another writer.
 const STEPS_AT_ONCE: usize = 8;
@@ -36,32 +25,25 @@ const RETRY: Duration = Duration::from_secs(1);
 /// `on_pair` gets the certificate and the key, in PEM, whenever there is a new pair to serve.
 /// Errors are logged and retried.
 pub async fn keep(client: Client, config: Config, on_pair: impl Fn(&[u8], &[u8])) {
-    let validating = Api::all(client.clone());
+    let webhooks = Webhooks::new(client.clone());
     let keeper = Keeper {
-        secrets: Api::namespaced(client.clone(), &config.namespace),
-        validating: validating.clone(),
-        mutating: Api::all(client),
+        secrets: Api::namespaced(client, &config.namespace),
+        webhooks: webhooks.clone(),
         config,
         on_pair,
         serving: None,
     };
     let anchor_changed = Notify::new();
-    tokio::join!(keeper.run(&anchor_changed), watch_anchor(validating, &anchor_changed));
-}
-
-/// Only hastens the next look, so a missed event costs one poll period and an error is left for
-/// that look to report.
-async fn watch_anchor(api: Api<Validating>, changed: &Notify) {
-    let params = WatchParams::default().fields(&format!("metadata.name={ANCHOR}"));
-    loop {
-        if let Ok(events) = api.watch(&params, "0").await {
-            let mut events = pin!(events);
-            while let Some(Ok(_)) = events.next().await {
-                changed.notify_one();
+    // The watch only hastens the next look, so while it is down a change waits one poll period.
+    let watch = async {
+        loop {
+            if let Err(error) = webhooks.watch_anchor(&anchor_changed).await {
+                tracing::debug!(%error, "the watch on the webhook configuration ended");
             }
+            sleep(RETRY).await;
         }
-        sleep(RETRY).await;
-    }
+    };
+    tokio::join!(keeper.run(&anchor_changed), watch);
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -78,8 +60,7 @@ enum Error {
 
 struct Keeper<F> {
     secrets: Api<Secret>,
-    validating: Api<Validating>,
-    mutating: Api<Mutating>,
+    webhooks: Webhooks,
     config: Config,
     on_pair: F,
     serving: Option<Pair>,
@@ -121,7 +102,7 @@ impl<F: Fn(&[u8], &[u8])> Keeper<F> {
         for _ in 0..STEPS_AT_ONCE {
             // The anchor is read before the Secret and written only if it is unchanged, so a slow
             // replica cannot replace a newer bundle with an older one.
-            let webhooks = read_webhooks(&self.validating, &self.mutating).await;
+            let webhooks = self.webhooks.read().await;
             let webhooks = webhooks.map_err(failed("read the webhook configurations"));
             let secret = self.secrets.get_opt(&self.config.secret).await;
             let mut secret =
@@ -140,7 +121,7 @@ impl<F: Fn(&[u8], &[u8])> Keeper<F> {
                 Step::Rest => return Ok(None),
                 Step::WaitFor(configuration) => return Ok(Some(configuration)),
                 Step::Publish => {
-                    let written = publish(&self.validating, anchor, &contents.trusted).await;
+                    let written = self.webhooks.publish(anchor, &contents.trusted).await;
                     (written.map_err(failed("set the caBundle")), "set the caBundle")
                 }
                 Step::Store(change) => {
@@ -165,50 +146,6 @@ fn failed(action: &'static str) -> impl Fn(kube::Error) -> Error {
 
 fn lost_a_race(error: &kube::Error) -> bool {
     matches!(error, kube::Error::Api(status) if status.code == 409)
-}
-
-/// The anchor, empty if there is none, and the bundle of each of stint's webhooks.
-async fn read_webhooks(
-    validating: &Api<Validating>,
-    mutating: &Api<Mutating>,
-) -> kube::Result<(Validating, Vec<Published>)> {
-    let labelled = ListParams::default().labels(&format!("{}={}", LABEL.0, LABEL.1));
-    let (anchor, validating, mutating) =
-        tokio::try_join!(validating.get_opt(ANCHOR), validating.list(&labelled), mutating.list(&labelled),)?;
-
-    let mut published = Vec::new();
-    let mut add = |kind: &str, name: String, is_anchor, client: &WebhookClientConfig| {
-        published.push(Published {
-            configuration: format!("{kind}WebhookConfiguration {name}"),
-            is_anchor,
-            bundle: Bundle::parse(client.ca_bundle.as_ref().map_or(&[], |pem| &pem.0)),
-        });
-    };
-    let derived = validating.iter().filter(|found| found.name_any() != ANCHOR);
-    for configuration in anchor.iter().chain(derived) {
-        let name = configuration.name_any();
-        for webhook in configuration.webhooks.iter().flatten() {
-            add("Validating", name.clone(), name == ANCHOR, &webhook.client_config);
-        }
-    }
-    for configuration in &mutating {
-        for webhook in configuration.webhooks.iter().flatten() {
-            add("Mutating", configuration.name_any(), false, &webhook.client_config);
-        }
-    }
-    Ok((anchor.unwrap_or_default(), published))
-}
-
-async fn publish(api: &Api<Validating>, anchor: Validating, bundle: &Bundle) -> kube::Result<()> {
-    let client = json!({"caBundle": ByteString(bundle.to_pem())});
-    let webhooks = anchor.webhooks.iter().flatten();
-    let webhooks = webhooks.map(|webhook| json!({"name": webhook.name, "clientConfig": client}));
-    let patch = Patch::Strategic(json!({
-        "metadata": {"resourceVersion": anchor.metadata.resource_version},
-        "webhooks": webhooks.collect::<Vec<_>>(),
-    }));
-    let params = PatchParams { field_manager: Some(FIELD_MANAGER.into()), ..PatchParams::default() };
-    api.patch(ANCHOR, &params, &patch).await.map(drop)
 }
 
 /// Fails with a conflict if another replica has written since `secret` was read.

@@ -10,7 +10,12 @@ mod directory;
 mod keeper;
 mod pki;
 mod rotation;
+mod webhooks;
 
 pub use config::{Config, ConfigError};
 pub use directory::{SelfSigned, SelfSignedError, self_signed};
 pub use keeper::keep;
+
+/// Marks stint's objects.
+const LABEL: (&str, &str) = ("app.kubernetes.io/name", "stint");
+const FIELD_MANAGER: &str = "stint-certs";
