@@ -1,1 +1,88 @@
 //! Ranges of ports, UIDs and addresses, and the transaction that allocates from them.
+//!
+//! The three are one problem: a line of integers, each with at most one holder. Everything here is
+//! an interval on that line, so an IPv6 /64 costs no more than a /29.
+
+mod address;
+mod port;
+mod ranges;
+mod span;
+mod taken;
+mod transaction;
+mod uid;
+
+use serde::{Deserialize, Serialize};
+
+pub use address::{Address, Family, parse_addresses, parse_cidr};
+pub use port::{NodePortRange, parse_ports};
+pub use ranges::Ranges;
+pub use span::Span;
+pub use taken::Taken;
+pub use transaction::Transaction;
+pub use uid::{UidBlock, parse_uid_range};
+
+/// A line of values. Each has its own holders and its own ledger.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Space {
+    /// Node ports, and the host ports that share their pools.
+    Ports,
+    /// User and group IDs.
+    Uids,
+    /// IPv6 addresses, with IPv4 at its mapped place among them.
+    Addresses,
+}
+
+impl Space {
+    /// Every space.
+    pub const ALL: [Self; 3] = [Self::Ports, Self::Uids, Self::Addresses];
+
+    /// Writes `span` as a user of this space would.
+    pub fn show(self, span: Span) -> String {
+        let (first, last) = (span.first(), span.last());
+        match self {
+            Self::Uids => format!("{first}/{}", span.count()),
+            Self::Ports => span.to_string(),
+            Self::Addresses if first == last => Address::from(first).to_string(),
+            Self::Addresses => format!("{}-{}", Address::from(first), Address::from(last)),
+        }
+    }
+}
+
+/// Why a text is not a value or a range.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum ValueError {
+    /// The text does not have the right form.
+    #[error("\"{text}\" is not {expected}")]
+    Malformed {
+        /// The start of the text.
+        text: String,
+        /// The form that it should have.
+        expected: &'static str,
+    },
+    /// The range ends before it starts.
+    #[error("\"{0}\" ends before it starts")]
+    Reversed(String),
+    /// The range holds ID 0.
+    #[error("\"{0}\" contains 0, which is root")]
+    Root(String),
+    /// The range holds IDs that Kubernetes does not accept.
+    #[error("\"{0}\" goes past 2147483647, the highest ID that Kubernetes accepts")]
+    TooHigh(String),
+}
+
+impl ValueError {
+    fn malformed(text: &str, expected: &'static str) -> Self {
+        Self::Malformed { text: quoted(text), expected }
+    }
+}
+
+/// Enough of `text` to recognise it in a message.
+fn quoted(text: &str) -> String {
+    text.chars().take(80).map(|c| if c.is_control() { '?' } else { c }).collect()
+}
+
+/// Reads decimal digits and nothing else: no sign, no space.
+fn digits<T: std::str::FromStr>(text: &str) -> Option<T> {
+    text.bytes().all(|byte| byte.is_ascii_digit()).then(|| text.parse().ok())?
+}

@@ -1,0 +1,59 @@
+//! How a [`Policy`] is called across waPC.
+//!
+//! Messages are in [postcard]. A call's payload is its arguments, and JSON documents follow them
+//! unchanged, so that they are copied once and never re-encoded. Its response is a
+//! `Result<_, PolicyError>`.
+//!
+//! | Operation | Payload | Response |
+//! | --- | --- | --- |
+//! | `stint/abi` | nothing | [`VERSION`] in decimal digits, not in postcard |
+//! | `stint/assess` | `Phase`, then the review | `Ask` |
+//! | `stint/decide` | `Ask`, `Facts` | `Verdict` |
+//! | `stint/measure` | `Resource`, then the object | `Record` |
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use crate::{Ask, Facts, Policy, PolicyError};
+
+/// Changes whenever a message changes shape.
+pub const VERSION: &str = "1";
+
+/// The operation that states the module's [`VERSION`].
+pub const ABI: &str = "stint/abi";
+/// The operation for [`Policy::assess`].
+pub const ASSESS: &str = "stint/assess";
+/// The operation for [`Policy::decide`].
+pub const DECIDE: &str = "stint/decide";
+/// The operation for [`Policy::measure`].
+pub const MEASURE: &str = "stint/measure";
+
+/// Enough for the messages about an ordinary pod.
+const USUAL_SIZE: usize = 768;
+
+/// Encodes a message.
+pub fn encode(message: &impl Serialize) -> Result<Vec<u8>, PolicyError> {
+    postcard::to_extend(message, Vec::with_capacity(USUAL_SIZE)).map_err(garbled)
+}
+
+/// Decodes a message from the start of `bytes`. Returns it and the rest.
+pub fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<(T, &[u8]), PolicyError> {
+    postcard::take_from_bytes(bytes).map_err(garbled)
+}
+
+fn garbled(error: postcard::Error) -> PolicyError {
+    PolicyError::Failed(format!("a message is garbled: {error}"))
+}
+
+/// The module's side: answers `operation`, or returns `None` if it is not one of these.
+pub fn serve(policy: &impl Policy, operation: &str, payload: &[u8]) -> Option<Result<Vec<u8>, PolicyError>> {
+    Some(match operation {
+        ABI => Ok(VERSION.into()),
+        ASSESS => decode(payload).and_then(|(phase, review)| encode(&policy.assess(phase, review))),
+        DECIDE => {
+            decode::<(Ask, Facts)>(payload).and_then(|((ask, facts), _)| encode(&policy.decide(&ask, &facts)))
+        }
+        MEASURE => decode(payload).and_then(|(resource, object)| encode(&policy.measure(&resource, object))),
+        _ => return None,
+    })
+}

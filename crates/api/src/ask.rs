@@ -1,0 +1,126 @@
+//! What a review asks for, and so which facts its decision needs.
+
+use std::fmt;
+
+use serde::de::Visitor;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use stint_pool::Family;
+
+use crate::{Namespace, ObjectKey, Space, Span, Text, Uid, Version};
+
+/// Which of the two webhooks was called.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Phase {
+    /// Fills blanks, and refuses only when it cannot.
+    Mutate,
+    /// Enforces everything.
+    Validate,
+}
+
+/// A review, read once and boiled down.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Ask {
+    /// `request.uid`, for the reply.
+    pub id: String,
+    /// Which webhook was called.
+    pub phase: Phase,
+    /// The object.
+    pub key: ObjectKey,
+    /// What would be done to it, or `None` if that is nothing that stint checks.
+    pub write: Option<Write>,
+    /// Whether nothing will be stored.
+    pub dry_run: bool,
+    /// Whether the write may take more from some quota. If not, no quota can refuse it.
+    pub grows: bool,
+    /// What it needs to know about pools, at most once for each space.
+    pub wants: Vec<Want>,
+    /// If the object is a Namespace: itself, and on an update its old self.
+    pub namespace: Option<(Namespace, Option<Namespace>)>,
+    /// The policy's notes to itself.
+    pub memo: Memo,
+}
+
+/// A write, and what will show that it has landed or never can.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Write {
+    /// Seeing the uid settles it.
+    Create {
+        /// The new object's.
+        uid: Uid,
+    },
+    /// Seeing a version after `from` settles it.
+    Update {
+        /// The object's.
+        uid: Uid,
+        /// The version that it replaces.
+        from: Version,
+    },
+}
+
+/// What a decision needs to know about one space.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Want {
+    /// The space.
+    pub space: Space,
+    /// The pools that own these values.
+    pub values: Vec<Span>,
+    /// Also their holders, since the write may take some of them.
+    pub holders: bool,
+    /// Also this many free values from `source`.
+    pub vacancies: u32,
+    /// Where free values should come from.
+    pub source: Source,
+}
+
+/// Where free values come from.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Source {
+    /// The pools that select the namespace. For node ports, if there are none, the ports that no
+    /// pool has.
+    Selected,
+    /// One pool, which is among the facts whether or not it selects the namespace.
+    Named(Text, Option<Family>),
+}
+
+impl Want {
+    /// Asks for the namespace's pools, and those that own `values`.
+    pub fn owners(space: Space, values: Vec<Span>) -> Self {
+        Self { space, values, holders: false, vacancies: 0, source: Source::Selected }
+    }
+
+    /// Asks for the holders of `values` too.
+    pub fn holders(space: Space, values: Vec<Span>) -> Self {
+        Self { holders: true, ..Self::owners(space, values) }
+    }
+}
+
+/// Bytes that the host hands back to the policy unread.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Memo(pub Vec<u8>);
+
+impl Serialize for Memo {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_bytes(&self.0)
+    }
+}
+
+impl<'de> Deserialize<'de> for Memo {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        struct MemoVisitor;
+
+        impl Visitor<'_> for MemoVisitor {
+            type Value = Memo;
+
+            fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.write_str("bytes")
+            }
+
+            fn visit_bytes<E>(self, bytes: &[u8]) -> Result<Memo, E> {
+                Ok(Memo(bytes.to_vec()))
+            }
+        }
+
+        deserializer.deserialize_bytes(MemoVisitor)
+    }
+}

@@ -1,0 +1,123 @@
+//! Quotas and pools whose specs have been checked.
+
+mod pool;
+mod quota;
+
+use std::fmt;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use stint_object::{Meta, from_json};
+
+pub use self::pool::{Pool, pool_kind, pool_resource};
+pub use self::quota::{Limit, Quota};
+use crate::{JsonError, Resource, Selector, Uid};
+
+/// What happens to a write that breaks a rule.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Enforcement {
+    /// It is refused.
+    #[default]
+    Deny,
+    /// It is admitted with a warning.
+    Warn,
+}
+
+/// A field whose value is not acceptable.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Violation {
+    /// The path of the field.
+    pub field: String,
+    /// What is wrong with it.
+    pub cause: String,
+}
+
+impl Violation {
+    /// A violation at `field`.
+    pub fn new(field: impl Into<String>, cause: impl fmt::Display) -> Self {
+        Self { field: field.into(), cause: cause.to_string() }
+    }
+
+    /// Several violations in one sentence.
+    pub fn join(violations: &[Self]) -> String {
+        violations.iter().map(Self::to_string).collect::<Vec<_>>().join("; ")
+    }
+}
+
+impl fmt::Display for Violation {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}: {}", self.field, self.cause)
+    }
+}
+
+/// A quota or a pool.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Rule {
+    /// A ClusterQuota.
+    Quota(Arc<Quota>),
+    /// A PortPool, UIDPool or AddressPool.
+    Pool(Arc<Pool>),
+}
+
+impl Rule {
+    /// The namespaces that the rule applies to.
+    pub fn selector(&self) -> &Selector {
+        match self {
+            Self::Quota(quota) => &quota.selector,
+            Self::Pool(pool) => &pool.selector,
+        }
+    }
+}
+
+/// One generation of a quota's or a pool's spec.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Spec {
+    /// `metadata.generation`.
+    pub generation: u64,
+    /// The ledger that the object's status says it has had.
+    pub ledger: Option<Uid>,
+    /// The rule, or all that keeps the spec from working.
+    pub rule: Result<Rule, Vec<Violation>>,
+}
+
+impl Spec {
+    /// The kinds that have a spec.
+    pub const RESOURCES: [Resource; 4] =
+        [Resource::CLUSTER_QUOTAS, Resource::PORT_POOLS, Resource::UID_POOLS, Resource::ADDRESS_POOLS];
+
+    /// Checks a whole object of one of [`Spec::RESOURCES`]. Fails only if its metadata is unreadable.
+    pub fn parse(resource: &Resource, object: &str) -> Result<(Meta, Self), JsonError> {
+        #[derive(Default, Deserialize)]
+        #[serde(default)]
+        struct Status {
+            ledger: Option<Uid>,
+        }
+        type Envelope = stint_object::Object<Option<Box<serde_json::value::RawValue>>, Status>;
+
+        let Envelope { metadata, spec, status } = from_json(object)?;
+        let rule = Self::rule(resource, &metadata.name, spec.as_ref().map_or("{}", |spec| spec.get()));
+        let generation = metadata.generation.unwrap_or(1);
+        Ok((metadata, Self { generation, ledger: status.ledger, rule }))
+    }
+
+    /// Checks the JSON of a `spec` alone.
+    pub fn rule(resource: &Resource, name: &str, spec: &str) -> Result<Rule, Vec<Violation>> {
+        fn read<'a, T: Deserialize<'a>>(spec: &'a str) -> Result<T, Vec<Violation>> {
+            from_json(spec)
+                .map_err(|error| error.under("spec"))
+                .map_err(|e| vec![Violation::new(e.path, e.cause)])
+        }
+
+        let mut faults = Vec::new();
+        let rule = if *resource == Resource::PORT_POOLS {
+            Rule::Pool(Pool::of_ports(name, read(spec)?, &mut faults).into())
+        } else if *resource == Resource::UID_POOLS {
+            Rule::Pool(Pool::of_uids(name, read(spec)?, &mut faults).into())
+        } else if *resource == Resource::ADDRESS_POOLS {
+            Rule::Pool(Pool::of_addresses(name, read(spec)?, &mut faults).into())
+        } else {
+            Rule::Quota(Quota::new(name, read(spec)?, &mut faults).into())
+        };
+        if faults.is_empty() { Ok(rule) } else { Err(faults) }
+    }
+}

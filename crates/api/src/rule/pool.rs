@@ -1,0 +1,134 @@
+//! A checked pool of any of the three kinds.
+
+use serde::{Deserialize, Serialize};
+use stint_pool::{Ranges, ValueError, parse_addresses, parse_cidr, parse_ports, parse_uid_range};
+
+use crate::spec::{AddressPoolSpec, LabelSelector, PortPoolSpec, Ports, UidPoolSpec};
+use crate::{Enforcement, Pairs, Resource, Selector, Space, Span, Text, Violation};
+
+/// The kind of the pools that divide `space`.
+pub fn pool_kind(space: Space) -> &'static str {
+    match space {
+        Space::Ports => "PortPool",
+        Space::Uids => "UIDPool",
+        Space::Addresses => "AddressPool",
+    }
+}
+
+/// The resource of the pools that divide `space`.
+pub fn pool_resource(space: Space) -> Resource {
+    match space {
+        Space::Ports => Resource::PORT_POOLS,
+        Space::Uids => Resource::UID_POOLS,
+        Space::Addresses => Resource::ADDRESS_POOLS,
+    }
+}
+
+/// Values that belong to a tenant.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Pool {
+    /// The object's name.
+    pub name: Text,
+    /// What the values are.
+    pub space: Space,
+    /// The tenant.
+    pub selector: Selector,
+    /// What happens to a write that breaks the pool's rules.
+    pub enforcement: Enforcement,
+    /// The values that are handed out.
+    pub values: Ranges,
+    /// How many are handed out at a time.
+    pub block: u128,
+    /// Ports that the tenant owns on every node. They have no holder.
+    pub host_ports: Ranges,
+}
+
+impl Pool {
+    /// The field that lists the values.
+    pub fn field(&self) -> &'static str {
+        match self.space {
+            Space::Ports => "spec.nodePorts",
+            Space::Uids => "spec.range",
+            Space::Addresses => "spec.cidrs",
+        }
+    }
+
+    /// How many ports, blocks or addresses there are.
+    pub fn size(&self) -> u128 {
+        self.values.count() / self.block.max(1)
+    }
+
+    /// The kind and the name, for messages.
+    pub fn title(&self) -> String {
+        format!("{} {}", pool_kind(self.space), self.name)
+    }
+
+    fn empty(
+        name: &str,
+        space: Space,
+        selector: Option<LabelSelector>,
+        enforcement: Enforcement,
+        faults: &mut Vec<Violation>,
+    ) -> Self {
+        let selector = Selector::new(selector, Pairs::default(), faults);
+        let (values, host_ports) = Default::default();
+        Self { name: name.into(), space, selector, enforcement, values, block: 1, host_ports }
+    }
+
+    pub(crate) fn of_ports(name: &str, spec: PortPoolSpec, faults: &mut Vec<Violation>) -> Self {
+        let pool = Self::empty(name, Space::Ports, spec.namespace_selector, spec.enforcement, faults);
+        let mut ports = |field, list: &[Ports]| {
+            let parsed = list.iter().map(|ports| parse_ports(&ports.0).map(|span| (span, span)));
+            disjoint(field, parsed, faults)
+        };
+        Self {
+            values: ports("spec.nodePorts", &spec.node_ports),
+            host_ports: ports("spec.hostPorts", &spec.host_ports),
+            ..pool
+        }
+    }
+
+    pub(crate) fn of_uids(name: &str, spec: UidPoolSpec, faults: &mut Vec<Violation>) -> Self {
+        let mut pool = Self::empty(name, Space::Uids, spec.namespace_selector, spec.enforcement, faults);
+        match parse_uid_range(&spec.range) {
+            Ok((ids, block)) => (pool.values, pool.block) = (Ranges::from_iter([ids]), block),
+            Err(error) => faults.push(Violation::new(pool.field(), error)),
+        }
+        pool
+    }
+
+    pub(crate) fn of_addresses(name: &str, spec: AddressPoolSpec, faults: &mut Vec<Violation>) -> Self {
+        let mut pool = Self::empty(name, Space::Addresses, spec.namespace_selector, spec.enforcement, faults);
+        if spec.cidrs.is_empty() {
+            faults.push(Violation::new(pool.field(), "needs at least one CIDR"));
+        }
+        pool.values = disjoint(pool.field(), spec.cidrs.iter().map(|cidr| parse_cidr(cidr)), faults);
+        for (index, excluded) in spec.exclude.iter().enumerate() {
+            match parse_addresses(excluded) {
+                Ok(span) => pool.values.remove(span),
+                Err(error) => faults.push(Violation::new(format!("spec.exclude[{index}]"), error)),
+            }
+        }
+        pool
+    }
+}
+
+/// Joins the usable parts of the entries of a list, each given as (all of it, its usable part).
+fn disjoint(
+    field: &str,
+    entries: impl Iterator<Item = Result<(Span, Span), ValueError>>,
+    faults: &mut Vec<Violation>,
+) -> Ranges {
+    let (mut covered, mut usable) = (Ranges::default(), Ranges::default());
+    for (index, entry) in entries.enumerate() {
+        match entry {
+            Ok((all, part)) if !covered.overlaps(all) => {
+                covered.insert(all);
+                usable.insert(part);
+            }
+            Ok(_) => faults.push(Violation::new(format!("{field}[{index}]"), "overlaps an earlier entry")),
+            Err(error) => faults.push(Violation::new(format!("{field}[{index}]"), error)),
+        }
+    }
+    usable
+}

@@ -1,0 +1,66 @@
+//! Which namespaces belong to a tenant.
+
+use serde::{Deserialize, Serialize};
+use stint_object::Operator;
+
+use crate::spec::LabelSelector;
+use crate::{Namespace, Pairs, Text, Violation};
+
+/// Tests on a namespace's labels and annotations, all of which must pass.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Selector {
+    labels: Vec<(Text, Operator, Vec<Text>)>,
+    annotations: Pairs,
+}
+
+impl Selector {
+    pub(crate) fn new(
+        selector: Option<LabelSelector>,
+        annotations: Pairs,
+        faults: &mut Vec<Violation>,
+    ) -> Self {
+        let Some(selector) = selector else {
+            faults.push(Violation::new("spec.namespaceSelector", "is required; {} selects every namespace"));
+            return Self::default();
+        };
+        let mut labels = Vec::new();
+        for (key, value) in selector.match_labels {
+            labels.push((key, Operator::In, vec![value]));
+        }
+        for (index, test) in selector.match_expressions.into_iter().enumerate() {
+            if let Some(misuse) = test.operator.misuse(&test.values) {
+                faults.push(Violation::new(
+                    format!("spec.namespaceSelector.matchExpressions[{index}]"),
+                    misuse,
+                ));
+            }
+            labels.push((test.key, test.operator, test.values));
+        }
+        for (key, _, values) in &labels {
+            let (prefix, name) = key.split_once('/').unwrap_or(("a", key));
+            let bad_key =
+                name.is_empty() || prefix.is_empty() || !is_label(prefix, 253) || !is_label(name, 63);
+            let bad_value = values.iter().find(|value| !is_label(value, 63));
+            if let Some(text) = bad_key.then_some(key).or(bad_value) {
+                let cause = format!("no label can have the key or value \"{text:.80}\"");
+                faults.push(Violation::new("spec.namespaceSelector", cause));
+            }
+        }
+        Self { labels, annotations }
+    }
+
+    /// Whether `namespace` is selected.
+    pub fn matches(&self, namespace: &Namespace) -> bool {
+        self.labels.iter().all(|(key, operator, values)| operator.accepts(values, namespace.labels.get(key)))
+            && self.annotations.iter().all(|(key, value)| namespace.annotations.get(key) == Some(value))
+    }
+}
+
+fn is_label(text: &str, longest: usize) -> bool {
+    let alphanumeric = |c: char| c.is_ascii_alphanumeric();
+    text.is_empty()
+        || text.len() <= longest
+            && text.starts_with(alphanumeric)
+            && text.ends_with(alphanumeric)
+            && text.chars().all(|c| alphanumeric(c) || matches!(c, '-' | '_' | '.'))
+}

@@ -1,0 +1,112 @@
+//! The specs of stint's kinds, as users write them. [`Spec::parse`](crate::Spec::parse) checks them.
+//!
+//! The CRDs describe each field.
+#![allow(missing_docs)]
+
+use std::fmt;
+
+use serde::de::{Error, Visitor};
+use serde::{Deserialize, Deserializer};
+use stint_object::{Operator, ResourceList, ScopeSelector, or_default};
+
+use crate::{Enforcement, Pairs, Text};
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
+pub struct ClusterQuotaSpec {
+    pub namespace_selector: Option<LabelSelector>,
+    #[serde(deserialize_with = "or_default")]
+    pub namespace_annotations: Pairs,
+    #[serde(deserialize_with = "or_default")]
+    pub hard: ResourceList,
+    #[serde(deserialize_with = "or_default")]
+    pub scopes: Vec<Text>,
+    #[serde(deserialize_with = "or_default")]
+    pub scope_selector: ScopeSelector,
+    pub enforcement: Enforcement,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
+pub struct PortPoolSpec {
+    pub namespace_selector: Option<LabelSelector>,
+    #[serde(deserialize_with = "or_default")]
+    pub node_ports: Vec<Ports>,
+    #[serde(deserialize_with = "or_default")]
+    pub host_ports: Vec<Ports>,
+    pub enforcement: Enforcement,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
+pub struct UidPoolSpec {
+    pub namespace_selector: Option<LabelSelector>,
+    pub range: Text,
+    pub enforcement: Enforcement,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
+pub struct AddressPoolSpec {
+    pub namespace_selector: Option<LabelSelector>,
+    #[serde(deserialize_with = "or_default")]
+    pub cidrs: Vec<Text>,
+    /// Addresses, ranges `first-last`, or CIDRs.
+    #[serde(deserialize_with = "or_default")]
+    pub exclude: Vec<Text>,
+    pub enforcement: Enforcement,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct AddressClaimSpec {
+    pub pool: Text,
+    #[serde(deserialize_with = "or_default")]
+    pub address: Text,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
+pub struct LabelSelector {
+    #[serde(deserialize_with = "or_default")]
+    pub match_labels: Pairs,
+    #[serde(deserialize_with = "or_default")]
+    pub match_expressions: Vec<LabelExpression>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct LabelExpression {
+    pub key: Text,
+    pub operator: Operator,
+    #[serde(default, deserialize_with = "or_default")]
+    pub values: Vec<Text>,
+}
+
+/// A port or a range of ports. A single port may be written as a number.
+#[derive(Debug)]
+pub struct Ports(pub String);
+
+impl<'de> Deserialize<'de> for Ports {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        struct PortsVisitor;
+
+        impl Visitor<'_> for PortsVisitor {
+            type Value = Ports;
+
+            fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.write_str("a port or a range such as 30100-30119")
+            }
+
+            fn visit_str<E: Error>(self, text: &str) -> Result<Ports, E> {
+                Ok(Ports(text.into()))
+            }
+
+            fn visit_u64<E: Error>(self, port: u64) -> Result<Ports, E> {
+                Ok(Ports(port.to_string()))
+            }
+        }
+
+        deserializer.deserialize_any(PortsVisitor)
+    }
+}

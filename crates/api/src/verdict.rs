@@ -1,0 +1,94 @@
+//! What the policy decided.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Claim, Enforcement, Key, ObjectKey, Quantity, Resource, Space, Span, Text, Usage};
+
+/// The answer to a review, and what the books must record before it is given.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Verdict {
+    /// The message of a 403, or `None` to admit.
+    pub refusal: Option<String>,
+    /// Each rule that the write breaks. Those that only warn are the reply's warnings.
+    pub findings: Vec<Finding>,
+    /// A JSON Patch that fills the blanks.
+    pub patch: Option<String>,
+    /// The usage diff of each quota that counts the object.
+    pub charges: Vec<Charge>,
+    /// The values that the write takes, at most once for each space.
+    pub takes: Vec<Take>,
+    /// Objects that the refusal rests on. If the facts about one were stale, decide again.
+    pub doubts: Vec<ObjectKey>,
+    /// Whether the verdict could change when the writes in flight have landed.
+    pub premature: bool,
+}
+
+/// One broken rule.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Finding {
+    /// The check that found it.
+    pub check: Text,
+    /// Whether it refuses the write.
+    pub enforcement: Enforcement,
+    /// The quota or pool that has no room, if that is the trouble.
+    pub exhausted: Option<(Resource, Text)>,
+    /// Whether there would be room but for other replicas' grants.
+    pub contested: bool,
+    /// What the user is told.
+    pub message: String,
+}
+
+/// How a write changes one quota.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Charge {
+    /// The quota.
+    pub quota: Text,
+    /// Each limited amount that the object takes or took.
+    pub lines: Vec<Line>,
+}
+
+/// How a write changes one amount.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Line {
+    /// The amount.
+    pub key: Key,
+    /// What the object takes after the write.
+    pub cost: Quantity,
+    /// How much more that is than before.
+    pub change: Quantity,
+    /// What the tenant takes after the write.
+    pub total: Quantity,
+    /// What the namespace takes after the write.
+    pub in_namespace: Quantity,
+}
+
+/// Values that a write takes from one space.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Take {
+    /// The space.
+    pub space: Space,
+    /// The values.
+    pub claims: Vec<Claim>,
+    /// The last value that was allocated from each source.
+    pub cursors: Vec<(Text, Span)>,
+}
+
+impl Verdict {
+    /// The warnings for the reply.
+    pub fn warnings(&self) -> impl Iterator<Item = &str> {
+        let warned = self.findings.iter().filter(|finding| finding.enforcement == Enforcement::Warn);
+        warned.map(|finding| finding.message.as_str())
+    }
+}
+
+impl Charge {
+    /// What the object takes after the write.
+    pub fn cost(&self) -> Usage {
+        self.lines.iter().map(|line| (line.key.clone(), line.cost)).collect()
+    }
+
+    /// The amounts that grow, and by how much.
+    pub fn growth(&self) -> Usage {
+        self.lines.iter().map(|line| (line.key.clone(), line.change.max(Quantity::ZERO))).collect()
+    }
+}
