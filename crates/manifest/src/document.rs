@@ -40,10 +40,7 @@ impl Document {
     /// A path reads like `spec.containers[0].name`. A key with dots in it can be written as it is
     /// or in brackets: `spec.hard.requests.cpu` and `spec.hard[requests.cpu]` are the same.
     pub fn locate(&self, path: &str) -> Origin {
-        Origin {
-            file: self.origin.file.clone(),
-            line: self.lines.find(path),
-        }
+        Origin { file: self.origin.file.clone(), line: self.lines.find(path) }
     }
 
     /// The object's `apiVersion`, or an error that points at the object.
@@ -65,10 +62,7 @@ impl Document {
         let cause = match field.split('.').fold(&self.value, |value, key| &value[key]) {
             Value::String(text) if !text.is_empty() => return Ok(text),
             Value::String(_) | Value::Null => Cause::Missing(field),
-            other => Cause::NotText {
-                field,
-                found: describe(other),
-            },
+            other => Cause::NotText { field, found: describe(other) },
         };
         Err(cause.at(self.lines.find(field)).in_file(&self.origin.file))
     }
@@ -90,11 +84,7 @@ pub(crate) fn flatten(node: Node, file: &Arc<str>, out: &mut Vec<Document>) -> R
         Value::Object(ref fields) if fields.is_empty() => {}
         Value::Object(_) => {
             let (file, line) = (file.clone(), lines.line);
-            out.push(Document {
-                value,
-                origin: Origin { file, line },
-                lines,
-            });
+            out.push(Document { value, origin: Origin { file, line }, lines });
         }
         other => return Err(Cause::NotAnObject(describe(&other)).at(lines.line)),
     }
@@ -114,26 +104,18 @@ fn items(mut list: Value, lines: Lines) -> Result<Vec<Node>, Fault> {
     let mut fields = lines.children.into_iter();
     let node = Node {
         value: list["items"].take(),
-        lines: fields
-            .rfind(|field| field.key == "items")
-            .unwrap_or_default(),
+        lines: fields.rfind(|field| field.key == "items").unwrap_or_default(),
     };
     let mut items: Vec<Node> = match node.into_items() {
         Ok(items) => items.collect(),
         Err(node) if node.value.is_null() => Vec::new(),
         Err(node) => return Err(Cause::Items(describe(&node.value)).at(node.lines.line)),
     };
-    let kind = list["kind"]
-        .as_str()
-        .and_then(|kind| kind.strip_suffix("List"));
+    let kind = list["kind"].as_str().and_then(|kind| kind.strip_suffix("List"));
     if let Some(kind) = kind.filter(|kind| !kind.is_empty()) {
-        for item in items
-            .iter_mut()
-            .filter_map(|item| item.value.as_object_mut())
-        {
+        for item in items.iter_mut().filter_map(|item| item.value.as_object_mut()) {
             item.entry("kind").or_insert_with(|| kind.into());
-            item.entry("apiVersion")
-                .or_insert_with(|| list["apiVersion"].clone());
+            item.entry("apiVersion").or_insert_with(|| list["apiVersion"].clone());
         }
     }
     Ok(items)

@@ -127,10 +127,6 @@ pub(crate) struct Fault {
 
 impl Fault {
     pub(crate) fn in_file(self, file: &str) -> Error {
-        Error {
-            file: file.to_owned(),
-            line: Some(self.line),
-            cause: self.cause,
-        }
+        Error { file: file.to_owned(), line: Some(self.line), cause: self.cause }
     }
 }

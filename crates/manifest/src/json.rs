@@ -13,9 +13,7 @@ use crate::tree::{MAX_DEPTH, Mapping, Node, line_number};
 /// Whether `text` begins as JSON objects do, alone or in an array.
 pub(crate) fn opens(text: &str) -> bool {
     let inside = text.trim_start().trim_start_matches('[').trim_start();
-    inside
-        .strip_prefix('{')
-        .is_some_and(|rest| rest.trim_start().starts_with(['"', '}']))
+    inside.strip_prefix('{').is_some_and(|rest| rest.trim_start().starts_with(['"', '}']))
 }
 
 /// Reads every top-level value.
@@ -26,10 +24,7 @@ pub(crate) fn read(text: &str) -> Result<Vec<Node>, Fault> {
         line: 1,
         progress: &progress,
     });
-    let seed = Seed {
-        progress: &progress,
-        depth: 0,
-    };
+    let seed = Seed { progress: &progress, depth: 0 };
     let mut roots = Vec::new();
     while parser.end().is_err() {
         let root = seed.deserialize(&mut parser);
@@ -40,9 +35,7 @@ pub(crate) fn read(text: &str) -> Result<Vec<Node>, Fault> {
 
 fn syntax(error: &serde_json::Error) -> Fault {
     let text = error.to_string();
-    let cause = text
-        .rsplit_once(" at line ")
-        .map_or(&*text, |(cause, _)| cause);
+    let cause = text.rsplit_once(" at line ").map_or(&*text, |(cause, _)| cause);
     Cause::Json(cause.to_owned()).at(line_number(error.line()))
 }
 

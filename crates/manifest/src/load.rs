@@ -49,19 +49,12 @@ fn files(path: &Path) -> Result<Vec<PathBuf>, Error> {
 }
 
 /// `seen` keeps symbolic links from leading in circles.
-fn walk(
-    folder: &Path,
-    seen: &mut BTreeSet<PathBuf>,
-    files: &mut Vec<PathBuf>,
-) -> Result<(), Error> {
+fn walk(folder: &Path, seen: &mut BTreeSet<PathBuf>, files: &mut Vec<PathBuf>) -> Result<(), Error> {
     if !seen.insert(folder.canonicalize().map_err(failed(folder))?) {
         return Ok(());
     }
-    let names = fs::read_dir(folder).and_then(|entries| {
-        entries
-            .map(|entry| Ok(entry?.file_name()))
-            .collect::<io::Result<BTreeSet<_>>>()
-    });
+    let names = fs::read_dir(folder)
+        .and_then(|entries| entries.map(|entry| Ok(entry?.file_name())).collect::<io::Result<BTreeSet<_>>>());
     for name in names.map_err(failed(folder))? {
         let path = folder.join(&name);
         if name.as_encoded_bytes().starts_with(b".") {
@@ -77,9 +70,7 @@ fn walk(
 
 fn is_manifest(path: &Path) -> bool {
     let extension = path.extension().unwrap_or_default();
-    EXTENSIONS
-        .iter()
-        .any(|known| extension.eq_ignore_ascii_case(known))
+    EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known))
 }
 
 fn failed(path: impl AsRef<Path>) -> impl FnOnce(io::Error) -> Error {
@@ -87,9 +78,5 @@ fn failed(path: impl AsRef<Path>) -> impl FnOnce(io::Error) -> Error {
 }
 
 fn error(path: impl AsRef<Path>, cause: Cause) -> Error {
-    Error {
-        file: path.as_ref().display().to_string(),
-        line: None,
-        cause,
-    }
+    Error { file: path.as_ref().display().to_string(), line: None, cause }
 }

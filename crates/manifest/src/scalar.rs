@@ -8,14 +8,10 @@ use crate::error::Cause;
 pub(crate) fn plain(text: &str) -> Result<Value, Cause> {
     Ok(match text {
         "" | "~" | "null" | "Null" | "NULL" => Value::Null,
-        "y" | "Y" | "yes" | "Yes" | "YES" | "on" | "On" | "ON" | "true" | "True" | "TRUE" => {
-            true.into()
-        }
-        "n" | "N" | "no" | "No" | "NO" | "off" | "Off" | "OFF" | "false" | "False" | "FALSE" => {
-            false.into()
-        }
-        ".nan" | ".NaN" | ".NAN" | ".inf" | ".Inf" | ".INF" | "+.inf" | "+.Inf" | "+.INF"
-        | "-.inf" | "-.Inf" | "-.INF" => return Err(Cause::NotFinite(text.to_owned())),
+        "y" | "Y" | "yes" | "Yes" | "YES" | "on" | "On" | "ON" | "true" | "True" | "TRUE" => true.into(),
+        "n" | "N" | "no" | "No" | "NO" | "off" | "Off" | "OFF" | "false" | "False" | "FALSE" => false.into(),
+        ".nan" | ".NaN" | ".NAN" | ".inf" | ".Inf" | ".INF" | "+.inf" | "+.Inf" | "+.INF" | "-.inf"
+        | "-.Inf" | "-.INF" => return Err(Cause::NotFinite(text.to_owned())),
         _ => number(text).unwrap_or_else(|| text.into()),
     })
 }
@@ -29,20 +25,13 @@ pub(crate) fn tagged(text: &str, tag: &str) -> Result<Value, Cause> {
         "float" => Value::is_number,
         _ => return Ok(text.into()),
     };
-    Some(plain(text)?).filter(fits).ok_or_else(|| Cause::Tag {
-        text: text.to_owned(),
-        tag: tag.to_owned(),
-    })
+    Some(plain(text)?).filter(fits).ok_or_else(|| Cause::Tag { text: text.to_owned(), tag: tag.to_owned() })
 }
 
 /// A whole float becomes an integer, as it does on its way through kubectl.
 pub(crate) fn float(value: f64) -> Value {
     const EXACT: f64 = (1u64 << f64::MANTISSA_DIGITS) as f64;
-    if value.fract() == 0.0 && value.abs() <= EXACT {
-        (value as i64).into()
-    } else {
-        value.into()
-    }
+    if value.fract() == 0.0 && value.abs() <= EXACT { (value as i64).into() } else { value.into() }
 }
 
 fn number(text: &str) -> Option<Value> {

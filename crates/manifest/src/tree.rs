@@ -35,8 +35,7 @@ pub(crate) struct Lines {
 impl Lines {
     /// The line of the deepest part of `path` that exists.
     pub(crate) fn find(&self, path: &str) -> u32 {
-        self.step(path.strip_prefix('.').unwrap_or(path))
-            .map_or(self.line, |(child, rest)| child.find(rest))
+        self.step(path.strip_prefix('.').unwrap_or(path)).map_or(self.line, |(child, rest)| child.find(rest))
     }
 
     fn step<'p>(&self, path: &'p str) -> Option<(&Lines, &'p str)> {
@@ -44,10 +43,7 @@ impl Lines {
             let (name, rest) = bracketed.split_once(']')?;
             let key = name.trim_matches('"');
             let field = self.children.iter().rfind(|child| child.key == key);
-            return Some((
-                field.or_else(|| self.children.get(name.parse::<usize>().ok()?))?,
-                rest,
-            ));
+            return Some((field.or_else(|| self.children.get(name.parse::<usize>().ok()?))?, rest));
         }
         // Keys such as `requests.cpu` hold dots of their own, so the longest match wins.
         self.children
@@ -76,19 +72,16 @@ impl Node {
     }
 
     fn branch(value: Value, line: u32, children: Vec<Lines>) -> Self {
-        let lines = Lines {
-            line,
-            key: CompactString::default(),
-            children: children.into(),
-        };
+        let lines = Lines { line, key: CompactString::default(), children: children.into() };
         Self { value, lines }
     }
 
     /// The items of a list, or the node itself if it is none.
     pub(crate) fn into_items(self) -> Result<impl Iterator<Item = Node>, Node> {
         match self.value {
-            Value::Array(values) => Ok(std::iter::zip(values, self.lines.children)
-                .map(|(value, lines)| Node { value, lines })),
+            Value::Array(values) => {
+                Ok(std::iter::zip(values, self.lines.children).map(|(value, lines)| Node { value, lines }))
+            }
             _ => Err(self),
         }
     }
@@ -106,11 +99,7 @@ pub(crate) struct Mapping {
 
 impl Mapping {
     pub(crate) fn insert(&mut self, key: String, line: u32, node: Node) -> Result<(), Fault> {
-        let lines = Lines {
-            line,
-            key: key.as_str().into(),
-            children: node.lines.children,
-        };
+        let lines = Lines { line, key: key.as_str().into(), children: node.lines.children };
         match self.fields.entry(key) {
             Entry::Vacant(entry) => drop(entry.insert(node.value)),
             Entry::Occupied(mut entry) if self.merged.contains(entry.key()) => {
@@ -131,9 +120,7 @@ impl Mapping {
     /// Applies a `<<` key. As in kubectl, and unlike in the YAML specification, it also overrides
     /// the keys written above it.
     pub(crate) fn merge(&mut self, line: u32, node: Node) -> Result<(), Fault> {
-        let sources = node
-            .into_items()
-            .map_or_else(|one| vec![one], Vec::from_iter);
+        let sources = node.into_items().map_or_else(|one| vec![one], Vec::from_iter);
         for source in sources.into_iter().rev() {
             let Value::Object(fields) = source.value else {
                 return Err(Cause::Merge(describe(&source.value)).at(line));

@@ -57,9 +57,7 @@ impl<'a> Reader<'a> {
         }
         let anchor = event.anchor_id();
         let node = match event {
-            Event::Scalar {
-                value, style, tag, ..
-            } => {
+            Event::Scalar { value, style, tag, .. } => {
                 let value = resolve(&value, style, tag.as_deref());
                 Node::leaf(value.map_err(|cause| cause.at(line))?, line)
             }
@@ -151,10 +149,7 @@ struct Size {
 
 impl Size {
     fn of(value: &Value) -> Self {
-        let leaf = |bytes: usize| Self {
-            values: 1 + bytes / BYTES_PER_VALUE,
-            depth: 0,
-        };
+        let leaf = |bytes: usize| Self { values: 1 + bytes / BYTES_PER_VALUE, depth: 0 };
         let adopt = |parent: Self, child: Self| Self {
             values: parent.values + child.values,
             depth: parent.depth.max(child.depth + 1),
@@ -162,10 +157,9 @@ impl Size {
         match value {
             Value::String(text) => leaf(text.len()),
             Value::Array(items) => items.iter().map(Self::of).fold(leaf(0), adopt),
-            Value::Object(fields) => fields
-                .iter()
-                .flat_map(|(key, value)| [leaf(key.len()), Self::of(value)])
-                .fold(leaf(0), adopt),
+            Value::Object(fields) => {
+                fields.iter().flat_map(|(key, value)| [leaf(key.len()), Self::of(value)]).fold(leaf(0), adopt)
+            }
             _ => leaf(0),
         }
     }

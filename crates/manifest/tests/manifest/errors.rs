@@ -8,18 +8,9 @@ fn refused(bytes: impl AsRef<[u8]>, expected: &str) {
 
 #[test]
 fn duplicate_keys() {
-    refused(
-        "a: 1\nb: 2\na: 3\n",
-        "in:3: duplicate key `a`, first on line 1",
-    );
-    refused(
-        "{\"a\": 1,\n\"a\": 2}",
-        "in:2: duplicate key `a`, first on line 1",
-    );
-    refused(
-        "<<: {a: 1}\na: 2\na: 3\n",
-        "in:3: duplicate key `a`, first on line 2",
-    );
+    refused("a: 1\nb: 2\na: 3\n", "in:3: duplicate key `a`, first on line 1");
+    refused("{\"a\": 1,\n\"a\": 2}", "in:2: duplicate key `a`, first on line 1");
+    refused("<<: {a: 1}\na: 2\na: 3\n", "in:3: duplicate key `a`, first on line 2");
     refused(
         "apiVersion: v1\nkind: Pod\napiVersion: v1\n",
         "in:3: duplicate key `apiVersion`, first on line 1; is a `---` missing",
@@ -31,10 +22,7 @@ fn unrendered_templates() {
     for (text, line) in [
         ("kind: Pod\nname: {{ .Release.Name }}\n", 2),
         ("{{- if .Values.enabled }}\nkind: Pod\n{{- end }}\n", 1),
-        (
-            "a: 1\nlabels:\n  {{- include \"labels\" . | nindent 4 }}\nb: 1\n",
-            3,
-        ),
+        ("a: 1\nlabels:\n  {{- include \"labels\" . | nindent 4 }}\nb: 1\n", 3),
         ("a: 1\n{{ if .Values.b }}\nb: 1\n{{ end }}\n", 2),
         ("a: 1\nimage: {{ .Values.image }}:{{ .Values.tag }}\n", 2),
         ("{{/* a comment */}}\na: 1\n", 1),
@@ -52,11 +40,7 @@ fn alias_bombs() {
     }
     refused(text, "in:5: aliases expand");
 
-    let wide = format!(
-        "a: &a {}\nb: [{}]",
-        "x".repeat(100_000),
-        "*a,".repeat(10_000)
-    );
+    let wide = format!("a: &a {}\nb: [{}]", "x".repeat(100_000), "*a,".repeat(10_000));
     refused(wide, "in:2: aliases expand");
 }
 
@@ -83,58 +67,29 @@ fn bad_text() {
     refused(b"a: 1\n\0b: 2\n", "in:2: this is not UTF-8 or UTF-16");
     refused(b"\xff\xfea\0\n\0b", "in:2: this is not UTF-8 or UTF-16");
     refused("a:\n\tb: 1\n", "in:2: this line is indented with a tab");
-    refused(
-        "a:\n\u{a0}\u{a0}b: 1\n",
-        "in:2: this line is indented with non-breaking",
-    );
+    refused("a:\n\u{a0}\u{a0}b: 1\n", "in:2: this line is indented with non-breaking");
 }
 
 #[test]
 fn bad_syntax() {
-    refused(
-        "a: 1\n  b: 2\n",
-        "in:2: invalid YAML: mapping values are not allowed",
-    );
-    refused(
-        "{\"a\": 1,\n\"b\" 2\n\"c\": 3}",
-        "in:2: invalid JSON: expected `:`",
-    );
+    refused("a: 1\n  b: 2\n", "in:2: invalid YAML: mapping values are not allowed");
+    refused("{\"a\": 1,\n\"b\" 2\n\"c\": 3}", "in:2: invalid JSON: expected `:`");
     refused("{\"a\": 1}\n{\"a\":", "in:2: invalid JSON: EOF");
-    refused(
-        "{\"a\": 1,\n/* two */ \"b\": 2}",
-        "in:2: invalid JSON: key must be",
-    );
-    refused(
-        "a: .inf\n",
-        "in:1: `.inf` is a number that JSON cannot hold",
-    );
+    refused("{\"a\": 1,\n/* two */ \"b\": 2}", "in:2: invalid JSON: key must be");
+    refused("a: .inf\n", "in:1: `.inf` is a number that JSON cannot hold");
     refused("a: !!int x\n", "in:1: `x` is not a valid !!int");
     refused("[a]: 1\n", "in:1: a key must be a string, not a list");
-    refused(
-        "<<: 1\n",
-        "in:1: `<<` merges a mapping or a list of mappings, not a number",
-    );
+    refused("<<: 1\n", "in:1: `<<` merges a mapping or a list of mappings, not a number");
 }
 
 #[test]
 fn things_that_are_not_objects() {
-    refused(
-        "a: 1\n---\nhello\n",
-        "in:3: expected a Kubernetes object, found plain text",
-    );
-    refused(
-        "kind: List\nitems: {}\n",
-        "in:2: `items` must be a list, not a mapping",
-    );
+    refused("a: 1\n---\nhello\n", "in:3: expected a Kubernetes object, found plain text");
+    refused("kind: List\nitems: {}\n", "in:2: `items` must be a list, not a mapping");
 
-    let document = parse("in", b"\nkind: Pod\nmetadata:\n  name: 12\n")
-        .unwrap()
-        .remove(0);
+    let document = parse("in", b"\nkind: Pod\nmetadata:\n  name: 12\n").unwrap().remove(0);
     assert_eq!(document.kind().unwrap(), "Pod");
-    assert_eq!(
-        document.api_version().unwrap_err().to_string(),
-        "in:2: this object has no `apiVersion`"
-    );
+    assert_eq!(document.api_version().unwrap_err().to_string(), "in:2: this object has no `apiVersion`");
     assert_eq!(
         document.name().unwrap_err().to_string(),
         "in:4: `metadata.name` must be a string, not a number"

@@ -10,8 +10,5 @@ use serde_json::Value;
 
 fn values(bytes: impl AsRef<[u8]>) -> Vec<Value> {
     let documents = stint_manifest::parse("in.yaml", bytes.as_ref()).unwrap();
-    documents
-        .into_iter()
-        .map(|document| document.value)
-        .collect()
+    documents.into_iter().map(|document| document.value).collect()
 }

@@ -50,8 +50,7 @@ fn accepts_the_loose_indentation_that_kubectl_accepts() {
 
 #[test]
 fn skips_empty_documents_and_keeps_braces_in_text() {
-    let text =
-        "---\n# Source: a.yaml\n---\n\n---\n{}\n---\nrule: |\n  {{ $labels.pod }}\n...\n---\n";
+    let text = "---\n# Source: a.yaml\n---\n\n---\n{}\n---\nrule: |\n  {{ $labels.pod }}\n...\n---\n";
     assert_eq!(values(text), [json!({"rule": "{{ $labels.pod }}\n"})]);
     assert!(values("").is_empty());
 }
@@ -59,9 +58,8 @@ fn skips_empty_documents_and_keeps_braces_in_text() {
 #[test]
 fn reads_every_usual_encoding_and_line_end() {
     let text = "\u{feff}a: é😀\r\nb: |\r\n  x\r\n";
-    let utf16 = |text: &str, bytes: fn(u16) -> [u8; 2]| -> Vec<u8> {
-        text.encode_utf16().flat_map(bytes).collect()
-    };
+    let utf16 =
+        |text: &str, bytes: fn(u16) -> [u8; 2]| -> Vec<u8> { text.encode_utf16().flat_map(bytes).collect() };
     for bytes in [
         text.into(),
         text.replace("\r\n", "\r").into(),

@@ -1,0 +1,144 @@
+//! Capsule's Tenants and GlobalResourceQuotas.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+use serde_json::Value;
+use stint_object::or_default;
+
+use crate::output::{Draft, Output};
+use crate::selector::{Labels, Selector};
+use crate::source::{Limits, Source};
+use crate::{Error, Remark};
+
+pub(crate) const GROUP: &str = "capsule.clastix.io";
+
+/// Capsule keeps this label on each of a tenant's namespaces.
+const TENANT_LABEL: &str = "capsule.clastix.io/tenant";
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
+struct GlobalSpec {
+    #[serde(deserialize_with = "or_default")]
+    namespace_selectors: Vec<Option<Selector>>,
+    #[serde(deserialize_with = "or_default")]
+    quota: Limits,
+}
+
+pub(crate) fn global_quota(source: &Source, output: &mut Output) -> Result<(), Error> {
+    const PATH: &str = "spec.namespaceSelectors";
+    let GlobalSpec { namespace_selectors, quota } = source.spec()?;
+    // To Capsule, `{}` is no selector at all, while `{matchLabels: {}}` selects everything.
+    let written = &source.document.value["spec"]["namespaceSelectors"];
+    let is_set = |index: usize| written[index].as_object().is_some_and(|fields| !fields.is_empty());
+    let selectors = namespace_selectors.into_iter().enumerate().filter(|(index, _)| is_set(*index));
+    let selectors: Vec<_> = selectors.filter_map(|(_, selector)| selector).collect();
+
+    if selectors.is_empty() {
+        output.note(source.note(PATH, Remark::SelectsNothing));
+    } else if let Some(selector) = Selector::union(selectors) {
+        let draft = source.draft(selector, quota, output)?;
+        output.add(source, draft);
+    } else {
+        output.note(source.note(PATH, Remark::OredSelectors));
+    }
+    Ok(())
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct TenantSpec {
+    #[serde(deserialize_with = "or_default")]
+    resource_quotas: Quotas,
+    #[serde(deserialize_with = "or_default")]
+    rules: Vec<Rule>,
+    #[serde(deserialize_with = "or_default")]
+    namespace_options: BTreeMap<String, IgnoredAny>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct Quotas {
+    #[serde(deserialize_with = "or_default")]
+    scope: Scope,
+    #[serde(deserialize_with = "or_default")]
+    items: Vec<Limits>,
+}
+
+#[derive(Default, PartialEq, Deserialize)]
+enum Scope {
+    #[default]
+    Tenant,
+    Namespace,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Rule {
+    #[serde(deserialize_with = "or_default")]
+    namespace_selector: Selector,
+    #[serde(deserialize_with = "or_default")]
+    quota: Vec<Limits>,
+}
+
+pub(crate) fn tenant(source: &Source, output: &mut Output) -> Result<(), Error> {
+    let tenant = source.document.name()?;
+    let TenantSpec { resource_quotas: Quotas { scope, items }, rules, namespace_options } = source.spec()?;
+    let draft = |name, mut selector: Selector, limits, path| {
+        selector.match_labels.insert(TENANT_LABEL.into(), tenant.into());
+        Draft { name, selector, annotations: Labels::new(), limits, path }
+    };
+
+    if items.is_empty() && rules.iter().all(|rule| rule.quota.is_empty()) {
+        output.note(source.note("spec", Remark::NoLimits));
+    } else if scope == Scope::Namespace && !items.is_empty() {
+        output.note(source.note("spec.resourceQuotas.scope", Remark::PerNamespace));
+    }
+    let several = items.len() > 1;
+    for (index, limits) in items.into_iter().enumerate().filter(|_| scope == Scope::Tenant) {
+        let name = if several { format!("{tenant}-{index}") } else { tenant.into() };
+        output.add(
+            source,
+            draft(name, Selector::default(), limits, format!("spec.resourceQuotas.items[{index}]")),
+        );
+    }
+    for (at, Rule { namespace_selector, quota }) in rules.into_iter().enumerate() {
+        for (index, limits) in quota.into_iter().enumerate() {
+            // Capsule gives this name to the GlobalResourceQuota that it generates, so the two meet.
+            let name = format!("{tenant}-{}", limits.name.clone().unwrap_or_else(|| format!("{at}-{index}")));
+            output.add(
+                source,
+                draft(name, namespace_selector.clone(), limits, format!("spec.rules[{at}].quota[{index}]")),
+            );
+        }
+    }
+
+    if namespace_options.contains_key("quota") {
+        output.note(source.note("spec.namespaceOptions.quota", Remark::NamespaceCount));
+    }
+    let others = other_settings(&source.document.value["spec"]);
+    if !others.is_empty() {
+        output.note(source.note("spec", Remark::TenantSettings(others)));
+    }
+    Ok(())
+}
+
+/// The fields of a Tenant's spec that are set, and that no quota or other note accounts for.
+fn other_settings(spec: &Value) -> Vec<String> {
+    fn unread<'a>(parent: &'a Value, read: &'a [&str]) -> impl Iterator<Item = &'a String> {
+        let is_set = |value: &Value| {
+            !value.is_null() && *value != false && value.as_object().is_none_or(|fields| !fields.is_empty())
+        };
+        let fields = parent.as_object().into_iter().flatten();
+        fields.filter(move |(key, value)| is_set(value) && !read.contains(&key.as_str())).map(|(key, _)| key)
+    }
+    let rules = spec["rules"].as_array().into_iter().flatten();
+    let in_rules = rules.flat_map(|rule| unread(rule, &["namespaceSelector", "quota"]));
+    let settings: BTreeSet<_> = unread(spec, &["namespaceOptions", "resourceQuotas", "rules"])
+        .cloned()
+        .chain(unread(&spec["namespaceOptions"], &["quota"]).map(|key| format!("namespaceOptions.{key}")))
+        .chain(in_rules.map(|key| format!("rules[].{key}")))
+        .collect();
+    settings.into_iter().collect()
+}

@@ -1,0 +1,108 @@
+//! What a conversion has to tell its user.
+
+use std::fmt;
+
+use stint_manifest::Origin;
+
+/// A remark about one object of the input.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Note {
+    /// The field that it concerns.
+    pub origin: Origin,
+    /// The object's kind and name.
+    pub object: String,
+    /// What there is to say.
+    pub remark: Remark,
+}
+
+impl fmt::Display for Note {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let level = if self.remark.is_loss() { "not converted" } else { "note" };
+        write!(f, "{level}: {}: {}: {}", self.origin, self.object, self.remark)
+    }
+}
+
+/// Something that was left behind or changed.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Remark {
+    /// The selector is empty, which in the source selects no namespace.
+    #[error("its selector is empty, so it selects no namespace, where an empty one in stint selects all")]
+    SelectsNothing,
+    /// The selector is empty, which OpenShift does not accept.
+    #[error("its selector is empty, which OpenShift refuses and stint would read as every namespace")]
+    Unrestricted,
+    /// No single selector matches the union of the source's.
+    #[error(
+        "its selectors are ORed and no single one matches the same namespaces; give those namespaces a common label, and select that"
+    )]
+    OredSelectors,
+    /// The limits are not shared between namespaces.
+    #[error("scope Namespace limits each namespace separately; use a built-in ResourceQuota in each")]
+    PerNamespace,
+    /// The source limits how many namespaces a tenant has.
+    #[error("stint does not limit the number of a tenant's namespaces")]
+    NamespaceCount,
+    /// The kind, or this version of it, has no equivalent.
+    #[error("stint has no equivalent of this kind in {0}")]
+    NoEquivalent(String),
+    /// One entry of `hard` cannot be enforced. The rest of the quota is converted.
+    #[error("the limit on {name} is left out: {cause}")]
+    Limit {
+        /// The entry's name.
+        name: String,
+        /// Why stint refuses it.
+        cause: String,
+    },
+    /// stint would refuse the converted quota.
+    #[error("stint would refuse the result: {0}")]
+    Refused(String),
+    /// The quota has nothing to enforce.
+    #[error("skipped, as it sets no limits")]
+    NoLimits,
+    /// The object is of another kind.
+    #[error("skipped, as it is not a quota over several namespaces")]
+    NotAQuota,
+    /// The output has the same quota already.
+    #[error("skipped, as ClusterQuota {0} above is the same quota")]
+    Duplicate(String),
+    /// Another quota has the name.
+    #[error("its name is taken by another quota, so it becomes ClusterQuota {0}")]
+    Renamed(String),
+    /// An entry of `hard` has another name in stint.
+    #[error("{0} becomes {1}")]
+    Respelled(&'static str, &'static str),
+    /// An entry of `hard` is finer than stint counts.
+    #[error("the limit on {0} is rounded up to a thousandth")]
+    Rounded(String),
+    /// The source's labels and annotations often tie it to the tool that deployed it.
+    #[error("labels and annotations are not copied: {}", .0.join(", "))]
+    Metadata(Vec<String>),
+    /// A Tenant's settings that have nothing to do with a shared quota.
+    #[error("these settings are not quotas, and still need Capsule: {}", .0.join(", "))]
+    TenantSettings(Vec<String>),
+}
+
+impl Remark {
+    /// Whether a limit of the input is missing from the output.
+    pub fn is_loss(&self) -> bool {
+        match self {
+            Self::SelectsNothing
+            | Self::Unrestricted
+            | Self::OredSelectors
+            | Self::PerNamespace
+            | Self::NamespaceCount
+            | Self::NoEquivalent(_)
+            | Self::Limit { .. }
+            | Self::Refused(_) => true,
+            Self::NoLimits
+            | Self::NotAQuota
+            | Self::Duplicate(_)
+            | Self::Renamed(_)
+            | Self::Respelled(..)
+            | Self::Rounded(_)
+            | Self::Metadata(_)
+            | Self::TenantSettings(_) => false,
+        }
+    }
+}

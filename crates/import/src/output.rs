@@ -1,0 +1,162 @@
+//! Collects the converted quotas, checks them as stint will, and writes them out.
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+use stint_api::{API_VERSION, Enforcement, Quantity, Resource, Violation};
+use stint_object::ScopeSelector;
+
+use crate::selector::{Labels, Selector};
+use crate::source::{Limits, Source};
+use crate::{Error, Import, Note, Remark};
+
+/// Names that a peer has for a count that Kubernetes spells otherwise.
+const SPELLINGS: [(&str, &str); 1] = [("openshift.io/imagestreams", "count/imagestreams.image.openshift.io")];
+
+/// A quota that has been read, but not checked.
+pub(crate) struct Draft {
+    pub(crate) name: String,
+    pub(crate) selector: Selector,
+    pub(crate) annotations: Labels,
+    pub(crate) limits: Limits,
+    /// Where the limits lie in the source.
+    pub(crate) path: String,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct ClusterQuota {
+    api_version: &'static str,
+    kind: &'static str,
+    metadata: Metadata,
+    spec: Spec,
+}
+
+#[derive(Serialize)]
+struct Metadata {
+    name: String,
+}
+
+#[derive(PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Spec {
+    namespace_selector: Selector,
+    #[serde(skip_serializing_if = "Labels::is_empty")]
+    namespace_annotations: Labels,
+    hard: BTreeMap<String, Quantity>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    scopes: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    scope_selector: Option<ScopeSelector>,
+    enforcement: Enforcement,
+}
+
+impl Spec {
+    fn violations(&self) -> Vec<Violation> {
+        let json = serde_json::to_string(self).unwrap_or_default();
+        stint_api::Spec::rule(&Resource::CLUSTER_QUOTAS, "", &json).err().unwrap_or_default()
+    }
+}
+
+pub(crate) struct Output {
+    enforcement: Enforcement,
+    quotas: Vec<ClusterQuota>,
+    notes: Vec<Note>,
+}
+
+impl Output {
+    pub(crate) fn new(enforcement: Enforcement) -> Self {
+        Self { enforcement, quotas: Vec::new(), notes: Vec::new() }
+    }
+
+    pub(crate) fn note(&mut self, note: Note) {
+        self.notes.push(note);
+    }
+
+    pub(crate) fn add(
+        &mut self,
+        source: &Source,
+        Draft { name, selector, annotations, limits, path }: Draft,
+    ) {
+        if limits.hard.is_empty() {
+            return self.note(source.note(&path, Remark::NoLimits));
+        }
+        let mut spec = Spec {
+            namespace_selector: selector,
+            namespace_annotations: annotations,
+            hard: limits.hard,
+            scopes: limits.scopes,
+            scope_selector: Some(limits.scope_selector).filter(|it| !it.match_expressions.is_empty()),
+            enforcement: self.enforcement,
+        };
+        for (name, remark) in adapt_limits(&mut spec) {
+            self.note(source.note(&format!("{path}.hard[{name}]"), remark));
+        }
+        let mut violations = spec.violations();
+        if !is_name(&name) {
+            violations.push(Violation::new("metadata.name", format!("\"{name}\" is not a DNS subdomain")));
+        }
+        if !violations.is_empty() {
+            self.note(source.note(&path, Remark::Refused(Violation::join(&violations))));
+        } else if !spec.hard.is_empty() {
+            let remark = self.push(&name, spec);
+            self.notes.extend(remark.map(|remark| source.note(&path, remark)));
+        }
+    }
+
+    /// Two quotas of one name would overwrite each other when they are applied.
+    fn push(&mut self, wanted: &str, spec: Spec) -> Option<Remark> {
+        let mut name = wanted.to_owned();
+        for attempt in 2.. {
+            match self.quotas.iter().find(|quota| quota.metadata.name == name) {
+                Some(quota) if quota.spec == spec => return Some(Remark::Duplicate(name)),
+                Some(_) => name = format!("{wanted}-{attempt}"),
+                None => break,
+            }
+        }
+        let remark = (name != wanted).then(|| Remark::Renamed(name.clone()));
+        self.quotas.push(ClusterQuota {
+            api_version: API_VERSION,
+            kind: "ClusterQuota",
+            metadata: Metadata { name },
+            spec,
+        });
+        remark
+    }
+
+    pub(crate) fn finish(self) -> Result<Import, Error> {
+        let documents = self.quotas.iter().map(serde_saphyr::to_string).collect::<Result<Vec<_>, _>>();
+        let yaml = documents.map_err(|error| Error::Output(error.to_string()))?.join("---\n");
+        Ok(Import { yaml, notes: self.notes })
+    }
+}
+
+/// Rewrites or removes the limits that stint would not take as they are, and says so for each.
+fn adapt_limits(spec: &mut Spec) -> Vec<(String, Remark)> {
+    let mut remarks = Vec::new();
+    for (theirs, ours) in SPELLINGS {
+        if let Some(hard) = spec.hard.remove(theirs) {
+            spec.hard.entry(ours.into()).and_modify(|other| *other = hard.min(*other)).or_insert(hard);
+            remarks.push((theirs.into(), Remark::Respelled(theirs, ours)));
+        }
+    }
+    for Violation { field, cause } in spec.violations() {
+        let name = field.strip_prefix("spec.hard[").and_then(|rest| rest.strip_suffix(']'));
+        if let Some((name, _)) = name.and_then(|name| spec.hard.remove_entry(name)) {
+            remarks.push((name.clone(), Remark::Limit { name, cause }));
+        }
+    }
+    for (name, hard) in spec.hard.iter_mut().filter(|(_, hard)| hard.round_up_to_milli() != **hard) {
+        *hard = hard.round_up_to_milli();
+        remarks.push((name.clone(), Remark::Rounded(name.clone())));
+    }
+    remarks
+}
+
+fn is_name(name: &str) -> bool {
+    let plain = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit();
+    let is_label = |label: &str| {
+        label.starts_with(plain) && label.ends_with(plain) && label.chars().all(|c| plain(c) || c == '-')
+    };
+    name.len() <= 253 && name.split('.').all(is_label)
+}

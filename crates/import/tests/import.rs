@@ -1,0 +1,241 @@
+//! Conversions of each peer's quotas, read back as kubectl would read them.
+#![cfg(test)]
+
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+use serde_json::{Value, json};
+use stint_api::{Enforcement, Namespace, Resource, Rule, Spec};
+use stint_import::{Error, Import, Remark, import};
+use stint_manifest::parse;
+
+const OPENSHIFT: &str = "apiVersion: quota.openshift.io/v1\nkind: ClusterResourceQuota";
+const KUBESPHERE: &str = "apiVersion: quota.kubesphere.io/v1alpha2\nkind: ResourceQuota";
+const GLOBAL: &str = "apiVersion: capsule.clastix.io/v1beta2\nkind: GlobalResourceQuota";
+const TENANT: &str = "apiVersion: capsule.clastix.io/v1beta2\nkind: Tenant";
+
+fn object(header: &str, name: &str, spec: &str) -> String {
+    format!("---\n{header}\nmetadata: {{name: {name}}}\nspec: {spec}\n")
+}
+
+fn try_convert(text: &str) -> Result<Import, Error> {
+    import(&parse("in.yaml", text.as_bytes()).unwrap(), Enforcement::Deny)
+}
+
+/// The quotas, and the remarks.
+fn convert(text: &str) -> (Vec<Value>, Vec<Remark>) {
+    let Import { yaml, notes } = try_convert(text).unwrap();
+    let quotas = parse("out.yaml", yaml.as_bytes()).unwrap().into_iter().map(|document| document.value);
+    (quotas.collect(), notes.into_iter().map(|note| note.remark).collect())
+}
+
+#[test]
+fn openshift_keeps_selectors_scopes_and_limits() {
+    let spec = "
+  selector:
+    labels: {matchLabels: {team: 'on'}}
+    annotations: {openshift.io/requester: ann}
+  quota:
+    hard: {pods: 10, cpu: 0.5, memory: 2Gi}
+    scopes: [NotTerminating]
+    scopeSelector: {matchExpressions: [{scopeName: PriorityClass, operator: In, values: [high]}]}
+status: {total: {used: {pods: 3}}}";
+    let expected = json!({
+        "apiVersion": "stint.dev/v1alpha1",
+        "kind": "ClusterQuota",
+        "metadata": {"name": "a"},
+        "spec": {
+            "namespaceSelector": {"matchLabels": {"team": "on"}},
+            "namespaceAnnotations": {"openshift.io/requester": "ann"},
+            "hard": {"pods": "10", "cpu": "500m", "memory": "2Gi"},
+            "scopes": ["NotTerminating"],
+            "scopeSelector": {"matchExpressions": [{"scopeName": "PriorityClass", "operator": "In", "values": ["high"]}]},
+            "enforcement": "Deny",
+        },
+    });
+    assert_eq!(convert(&object(OPENSHIFT, "a", spec)), (vec![expected], vec![]));
+}
+
+#[test]
+fn annotations_alone_leave_the_label_selector_open() {
+    let spec = "{selector: {labels: null, annotations: {a: b}}, quota: {hard: {pods: 1}}}";
+    let (quotas, _) = convert(&object(OPENSHIFT, "a", spec));
+    assert_eq!(quotas[0]["spec"]["namespaceSelector"], json!({}));
+}
+
+#[test]
+fn an_empty_selector_never_becomes_every_namespace() {
+    for (header, selector, remark) in [
+        (OPENSHIFT, "selector: {labels: {}}", Remark::Unrestricted),
+        (KUBESPHERE, "selector: {}", Remark::SelectsNothing),
+        (GLOBAL, "namespaceSelectors: []", Remark::SelectsNothing),
+        (GLOBAL, "namespaceSelectors: [{}]", Remark::SelectsNothing),
+    ] {
+        let spec = format!("{{{selector}, quota: {{hard: {{pods: 1}}}}}}");
+        assert_eq!(convert(&object(header, "a", &spec)), (vec![], vec![remark]), "{selector}");
+    }
+}
+
+fn union(selectors: &str) -> (Vec<Value>, Vec<Remark>) {
+    convert(&object(
+        GLOBAL,
+        "a",
+        &format!("{{namespaceSelectors: {selectors}, quota: {{hard: {{pods: 1}}}}}}"),
+    ))
+}
+
+#[test]
+fn ored_selectors_are_joined_only_where_that_is_exact() {
+    let selector = |selectors| union(selectors).0[0]["spec"]["namespaceSelector"].clone();
+    assert_eq!(
+        selector("[{matchLabels: {team: a}}, {}, {matchLabels: {team: b}}]"),
+        json!({"matchExpressions": [{"key": "team", "operator": "In", "values": ["a", "b"]}]})
+    );
+    assert_eq!(selector("[{matchLabels: {team: a}}, {matchLabels: {}}]"), json!({}));
+    assert_eq!(
+        union("[{matchLabels: {team: a}}, {matchLabels: {env: b}}]"),
+        (vec![], vec![Remark::OredSelectors])
+    );
+}
+
+#[test]
+fn a_tenant_s_items_and_rules_each_become_a_quota() {
+    let spec = "
+  owners: [{kind: User, name: ann}]
+  cordoned: false
+  namespaceOptions: {quota: 3}
+  resourceQuotas: {items: [{hard: {pods: 10}}, {hard: {cpu: 2}, scopes: [Terminating]}]}
+  rules:
+  - namespaceSelector: {matchLabels: {env: prod}}
+    quota: [{name: prod, hard: {services: 2}}]";
+    let generated = "
+  namespaceSelectors: [{matchLabels: {env: prod, capsule.clastix.io/tenant: oil}}]
+  quota: {hard: {services: '2'}}";
+    let (quotas, remarks) = convert(&(object(TENANT, "oil", spec) + &object(GLOBAL, "oil-prod", generated)));
+
+    let names: Vec<_> = quotas.iter().map(|quota| &quota["metadata"]["name"]).collect();
+    assert_eq!(names, ["oil-0", "oil-1", "oil-prod"]);
+    let labels = |index: usize| &quotas[index]["spec"]["namespaceSelector"]["matchLabels"];
+    assert_eq!(*labels(0), json!({"capsule.clastix.io/tenant": "oil"}));
+    assert_eq!(*labels(2), json!({"capsule.clastix.io/tenant": "oil", "env": "prod"}));
+    assert_eq!(
+        remarks,
+        [
+            Remark::NamespaceCount,
+            Remark::TenantSettings(vec!["owners".into()]),
+            Remark::Duplicate("oil-prod".into())
+        ]
+    );
+}
+
+#[test]
+fn limits_for_each_namespace_are_not_made_a_shared_quota() {
+    let spec = "{resourceQuotas: {scope: Namespace, items: [{hard: {pods: 10}}]}}";
+    assert_eq!(convert(&object(TENANT, "oil", spec)), (vec![], vec![Remark::PerNamespace]));
+}
+
+#[test]
+fn a_limit_that_stint_cannot_enforce_is_reported_with_its_line() {
+    let spec = "
+  selector: {workspace: a}
+  quota:
+    hard:
+      pods: 1
+      limits.nvidia.com/gpu: 1
+      openshift.io/imagestreams: 5";
+    let text = object(KUBESPHERE, "a", spec);
+    let import = try_convert(&text).unwrap();
+    assert!(!import.is_complete());
+    assert_eq!(
+        import.notes[1].to_string(),
+        "not converted: in.yaml:10: ResourceQuota a: the limit on limits.nvidia.com/gpu is left out: \
+         this resource is charged by its request only; write requests.nvidia.com/gpu"
+    );
+    let hard = json!({"pods": "1", "count/imagestreams.image.openshift.io": "5"});
+    assert_eq!(convert(&text).0[0]["spec"]["hard"], hard);
+}
+
+#[test]
+fn a_quota_that_stint_would_refuse_is_not_written() {
+    let spec = "{selector: {a: b}, quota: {hard: {pods: 1}, scopes: [Soon]}}";
+    let (quotas, remarks) = convert(&object(KUBESPHERE, "a", spec));
+    assert!(quotas.is_empty());
+    assert_eq!(remarks, [Remark::Refused("spec.scopes: unsupported scope \"Soon\"".into())]);
+}
+
+#[test]
+fn two_quotas_never_share_a_name() {
+    let quota =
+        |pods| object(KUBESPHERE, "a", &format!("{{selector: {{a: b}}, quota: {{hard: {{pods: {pods}}}}}}}"));
+    let (quotas, remarks) = convert(&(quota(1) + &quota(2) + &quota(2)));
+    assert_eq!(quotas.len(), 2);
+    assert_eq!(remarks, [Remark::Renamed("a-2".into()), Remark::Duplicate("a-2".into())]);
+}
+
+#[test]
+fn other_kinds_are_named() {
+    let builtin = object("apiVersion: v1\nkind: ResourceQuota", "a", "{hard: {pods: 1}}");
+    let pool = object("apiVersion: capsule.clastix.io/v1beta2\nkind: ResourcePool", "a", "{}");
+    let remarks = [Remark::NotAQuota, Remark::NoEquivalent("capsule.clastix.io/v1beta2".into())];
+    assert_eq!(convert(&(builtin.clone() + &pool)), (vec![], remarks.into()));
+    assert!(matches!(try_convert(&builtin), Err(Error::NoQuotas)));
+}
+
+#[test]
+fn a_slip_is_an_error_with_its_line() {
+    let error = |spec| try_convert(&object(OPENSHIFT, "a", spec)).unwrap_err().to_string();
+    assert_eq!(
+        error("\n  quota:\n    hard:\n      memory: 512MB"),
+        "in.yaml:8: ClusterResourceQuota a: spec.quota.hard.memory: \"512MB\" is not a quantity: write 512Mi or 512M"
+    );
+    let misplaced = error("\n  selector:\n    matchLabels: {a: b}");
+    assert!(
+        misplaced.starts_with("in.yaml:7:") && misplaced.contains("unknown field `matchLabels`"),
+        "{misplaced}"
+    );
+}
+
+fn selects(selector: &Value, namespace: &Namespace) -> bool {
+    let spec = json!({"namespaceSelector": selector}).to_string();
+    let Ok(Rule::Quota(quota)) = Spec::rule(&Resource::CLUSTER_QUOTAS, "", &spec) else { panic!("{spec}") };
+    quota.selector.matches(namespace)
+}
+
+fn any_selector() -> impl Strategy<Value = Value> {
+    let test = ("[ab]", "In|In|NotIn|Exists", "[xyz]").prop_map(|(key, operator, value)| {
+        let values = if operator == "Exists" { vec![] } else { vec![value] };
+        json!({"key": key, "operator": operator, "values": values})
+    });
+    (prop::collection::btree_map("[ab]", "[xyz]", 0..2), prop::collection::vec(test, 0..2))
+        .prop_map(|(labels, tests)| json!({"matchLabels": labels, "matchExpressions": tests}))
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig {
+        cases: 500,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    })]
+
+    #[test]
+    fn a_joined_selector_matches_the_same_namespaces(selectors in prop::collection::vec(any_selector(), 1..4)) {
+        let (quotas, remarks) = union(&json!(selectors).to_string());
+        prop_assert_eq!(quotas.is_empty(), remarks == [Remark::OredSelectors]);
+        let values = [None, Some("x"), Some("y"), Some("z")];
+        for quota in quotas {
+            for (a, b) in values.into_iter().flat_map(|a| values.map(|b| (a, b))) {
+                let labels = [("a", a), ("b", b)].into_iter().filter_map(|(key, value)| Some((key, value?.into())));
+                let namespace = Namespace { labels: labels.collect(), ..Namespace::default() };
+                let expected = selectors.iter().any(|selector| selects(selector, &namespace));
+                prop_assert_eq!(selects(&quota["spec"]["namespaceSelector"], &namespace), expected);
+            }
+        }
+    }
+
+    #[test]
+    fn text_stays_text_for_kubectl(text in "y|N|on|Off|null|~|[0-9_.xeob+-]{1,5}|[ -~\n]{0,8}") {
+        let spec = json!({"selector": {"annotations": {&text: text}}, "quota": {"hard": {"pods": 1}}});
+        let (quotas, _) = convert(&object(OPENSHIFT, "a", &spec.to_string()));
+        prop_assert_eq!(&quotas[0]["spec"]["namespaceAnnotations"], &spec["selector"]["annotations"]);
+    }
+}
