@@ -1,1 +1,61 @@
 //! The admission policy: a chain of checks that compiles to WebAssembly.
+//!
+//! A review is read once. Each check that it concerns keeps what it needs of it in the ask's memo
+//! and says which facts it wants. When the facts arrive, every such check runs, so a refusal lists
+//! all that is wrong.
+
+mod checks;
+mod claims;
+mod measure;
+mod reason;
+mod review;
+mod ruling;
+mod subject;
+#[cfg(target_arch = "wasm32")]
+mod wapc;
+
+use stint_api::{Ask, Facts, JsonError, Memo, Phase, Policy, PolicyError, Record, Resource, Verdict, abi};
+
+use crate::checks::Check;
+use crate::review::Review;
+use crate::ruling::Ruling;
+
+/// The policy. The module exports it; tests and the browser call it directly.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Chain;
+
+impl Policy for Chain {
+    fn assess(&self, phase: Phase, review: &[u8]) -> Result<Ask, PolicyError> {
+        let review = Review::parse(phase, text(review)?)?;
+        let checks = Check::chain(&review);
+        Ok(Ask {
+            grows: checks.iter().any(Check::grows),
+            wants: checks.iter().filter_map(Check::want).collect(),
+            memo: Memo(abi::encode(&checks)?),
+            write: review.write(),
+            namespace: review.namespace(),
+            id: review.id,
+            phase,
+            key: review.key,
+            dry_run: review.dry_run,
+        })
+    }
+
+    fn decide(&self, ask: &Ask, facts: &Facts) -> Result<Verdict, PolicyError> {
+        let (checks, _) = abi::decode::<Vec<Check>>(&ask.memo.0)?;
+        let mut ruling = Ruling::new(ask, facts);
+        for check in &checks {
+            ruling.enter(check.name());
+            check.run(&mut ruling);
+        }
+        Ok(ruling.finish())
+    }
+
+    fn measure(&self, resource: &Resource, object: &[u8]) -> Result<Record, PolicyError> {
+        Ok(measure::measure(resource, text(object)?)?)
+    }
+}
+
+fn text(bytes: &[u8]) -> Result<&str, JsonError> {
+    std::str::from_utf8(bytes).map_err(|error| JsonError { path: String::new(), cause: error.to_string() })
+}

@@ -12,6 +12,8 @@ use crate::{Enforcement, Key, NodePortRange, ObjectKey, Pool, Quantity, Space, S
 pub struct Facts {
     /// The Unix time, where there is a clock.
     pub now: Option<i64>,
+    /// The cluster's node ports.
+    pub node_ports: NodePortRange,
     /// The quotas that select the namespace and limit the resource, in name order.
     pub quotas: Vec<QuotaFacts>,
     /// The namespace's own ResourceQuotas, in name order. The API server checks them last.
@@ -93,8 +95,6 @@ pub struct PoolFacts {
     pub vacancies: Vec<Vacancies>,
     /// The namespace's block annotations: user IDs, then group IDs.
     pub blocks: [Option<Text>; 2],
-    /// The cluster's node ports.
-    pub node_ports: NodePortRange,
 }
 
 /// A pool that bears on a decision.

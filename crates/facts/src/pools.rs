@@ -31,6 +31,11 @@ impl Pools {
         Self { pools: Default::default(), node_ports }
     }
 
+    /// The cluster's node ports.
+    pub fn node_ports(&self) -> NodePortRange {
+        self.node_ports
+    }
+
     /// The pools of `space`, in name order.
     pub fn of(&self, space: Space) -> &[Arc<Pool>] {
         &self.pools[space as usize]
@@ -76,7 +81,6 @@ impl Pools {
             offered: Vec::new(),
             vacancies: Vec::new(),
             blocks: [annotation(UID_RANGE), annotation(GROUP_RANGES)],
-            node_ports: self.node_ports,
         })
     }
 

@@ -98,7 +98,7 @@ impl Snapshot {
 
     /// The facts for deciding `ask`.
     pub fn facts(&self, ask: &Ask) -> Facts {
-        let mut facts = Facts { now: self.now, ..Facts::default() };
+        let mut facts = Facts { now: self.now, node_ports: self.pools.node_ports(), ..Facts::default() };
         let (key, stored) = (&ask.key, self.get(&ask.key));
         for tally in self.quotas().filter(|it| it.has(&key.namespace) && it.quota().counts(&key.resource)) {
             let own = stored.map(|record| tally.quota().charge(&record.footprint.cost)).unwrap_or_default();

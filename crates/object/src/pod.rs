@@ -26,7 +26,14 @@ pub struct PodSpec {
     pub affinity: Affinity,
     #[serde(deserialize_with = "or_default")]
     pub host_network: bool,
+    pub os: Option<PodOs>,
     pub security_context: Option<SecurityContext>,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default)]
+pub struct PodOs {
+    pub name: Text,
 }
 
 #[derive(Debug, Default, Deserialize)]
@@ -38,8 +45,7 @@ pub struct Container {
     pub restart_policy: Option<Text>,
     #[serde(deserialize_with = "or_default")]
     pub ports: Vec<ContainerPort>,
-    #[serde(deserialize_with = "or_default")]
-    pub security_context: SecurityContext,
+    pub security_context: Option<SecurityContext>,
 }
 
 #[derive(Debug, Default, Deserialize)]

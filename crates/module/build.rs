@@ -1,0 +1,68 @@
+//! Compiles `policy/` for `wasm32-unknown-unknown`.
+
+use std::env;
+use std::error::Error;
+use std::path::{Path, PathBuf};
+use std::process::{Command, ExitCode};
+
+const TARGET: &str = "wasm32-unknown-unknown";
+
+/// What the module is built from, relative to the workspace.
+const SOURCES: [&str; 10] = [
+    "Cargo.toml",
+    "policy/Cargo.toml",
+    "policy/build.rs",
+    "policy/src",
+    "crates/api/src",
+    "crates/facts/src",
+    "crates/object/src",
+    "crates/pool/src",
+    "crates/quantity/src",
+    "crates/usage/src",
+];
+
+fn main() -> ExitCode {
+    let Err(error) = build() else { return ExitCode::SUCCESS };
+    eprintln!("error: {error}");
+    ExitCode::FAILURE
+}
+
+fn build() -> Result<(), Box<dyn Error>> {
+    let workspace = Path::new(&env::var("CARGO_MANIFEST_DIR")?).join("../..");
+    for source in SOURCES {
+        println!("cargo::rerun-if-changed={}", workspace.join(source).display());
+    }
+
+    let libraries =
+        Command::new(env::var("RUSTC")?).args(["--print", "target-libdir", "--target", TARGET]).output()?;
+    if !Path::new(String::from_utf8(libraries.stdout)?.trim()).is_dir() {
+        return Err(format!(
+            "stint's policy is WebAssembly. Add the target with `rustup target add {TARGET}`"
+        )
+        .into());
+    }
+
+    // The outer build has locked its own folder. This one lies beside it, shared by all profiles.
+    let out = PathBuf::from(env::var("OUT_DIR")?);
+    let folder = out.ancestors().nth(4).unwrap_or(&out).join("policy");
+    let mut cargo = Command::new(env::var("CARGO")?);
+    cargo.current_dir(&workspace).args([
+        "build",
+        "--package",
+        "stint-policy",
+        "--profile",
+        "wasm",
+        "--target",
+        TARGET,
+    ]);
+    cargo.arg("--target-dir").arg(&folder).env("CARGO_BUILD_BUILD_DIR", &folder);
+    // These are meant for the host's target, or for clippy.
+    for name in ["CARGO_ENCODED_RUSTFLAGS", "RUSTFLAGS", "RUSTC_WORKSPACE_WRAPPER"] {
+        cargo.env_remove(name);
+    }
+    if !cargo.status()?.success() {
+        return Err("the policy did not compile".into());
+    }
+    std::fs::copy(folder.join(TARGET).join("wasm/stint_policy.wasm"), out.join("policy.wasm"))?;
+    Ok(())
+}

@@ -1,0 +1,119 @@
+//! The chain of checks.
+
+mod addresses;
+mod blocks;
+mod host_ports;
+mod node_ports;
+mod pooled;
+mod quota;
+mod spec;
+mod users;
+
+use serde::{Deserialize, Serialize};
+use stint_api::{Enforcement, JsonError, Phase, Resource, Want};
+
+use self::addresses::Addresses;
+use self::blocks::Blocks;
+use self::host_ports::HostPorts;
+use self::node_ports::NodePorts;
+use self::quota::Demand;
+use self::spec::NewSpec;
+use self::users::Users;
+use crate::reason::Reason;
+use crate::review::Review;
+use crate::ruling::Ruling;
+use crate::subject::Subject;
+
+/// A check that a review concerns, with what it needs of the review.
+#[derive(Serialize, Deserialize)]
+pub(crate) enum Check {
+    Unreadable(JsonError),
+    Probe,
+    Spec(NewSpec),
+    NodePorts(NodePorts),
+    HostPorts(HostPorts),
+    Blocks(Blocks),
+    Users(Users),
+    Addresses(Addresses),
+    Quota(Demand),
+}
+
+impl Check {
+    /// The checks for `review`, in the order in which they run.
+    pub(crate) fn chain(review: &Review) -> Vec<Self> {
+        let change = match &review.change {
+            Ok(Some(change)) => change,
+            Ok(None) => return Vec::new(),
+            Err(error) => return vec![Self::Unreadable(error.clone())],
+        };
+        let (phase, subresource) = (review.phase, review.subresource.as_str());
+        let validating = phase == Phase::Validate;
+        let mut chain = Vec::new();
+        match (&change.new, subresource) {
+            (Subject::Pod(_), "" | "ephemeralcontainers") => {
+                chain.extend(HostPorts::read(change).filter(|_| validating).map(Self::HostPorts));
+                chain.extend(Users::read(change).map(Self::Users));
+            }
+            (Subject::Service(_) | Subject::AddressClaim(_), _) => {
+                chain.extend(NodePorts::read(change, phase).map(Self::NodePorts));
+                chain.extend(Addresses::read(change, phase).map(Self::Addresses));
+            }
+            (Subject::Namespace(_), _) => chain.extend(Blocks::read(change, phase).map(Self::Blocks)),
+            (Subject::Spec(_), "") if validating => {
+                chain.extend(NewSpec::read(change, &review.key.resource).map(Self::Spec));
+            }
+            _ if review.key.resource == Resource::LEDGERS && review.dry_run => chain.push(Self::Probe),
+            _ => {}
+        }
+        // Last, because it must know whether the others take anything. A status write can raise a
+        // cost too, but it reports what has happened already, so it is counted and never refused.
+        if validating && review.key.is_namespaced() && matches!(subresource, "" | "resize") {
+            chain.push(Self::Quota(Demand::read(change, &review.key.resource)));
+        }
+        chain
+    }
+
+    pub(crate) fn name(&self) -> &'static str {
+        match self {
+            Self::Unreadable(_) => "readable",
+            Self::Probe => "probe",
+            Self::Spec(_) => "spec",
+            Self::NodePorts(_) => "node-ports",
+            Self::HostPorts(_) => "host-ports",
+            Self::Blocks(_) => "uid-block",
+            Self::Users(_) => "users",
+            Self::Addresses(_) => "addresses",
+            Self::Quota(_) => "quota",
+        }
+    }
+
+    pub(crate) fn grows(&self) -> bool {
+        matches!(self, Self::Quota(demand) if demand.grows())
+    }
+
+    pub(crate) fn want(&self) -> Option<Want> {
+        match self {
+            Self::Unreadable(_) | Self::Probe | Self::Quota(_) => None,
+            Self::Spec(check) => check.want(),
+            Self::NodePorts(check) => Some(check.want()),
+            Self::HostPorts(check) => Some(check.want()),
+            Self::Blocks(check) => Some(check.want()),
+            Self::Users(check) => Some(check.want()),
+            Self::Addresses(check) => Some(check.want()),
+        }
+    }
+
+    pub(crate) fn run(&self, ruling: &mut Ruling<'_>) {
+        match self {
+            Self::Unreadable(error) => _ = ruling.report(Enforcement::Deny, "", Reason::Unreadable(error)),
+            Self::Probe => _ = ruling.report(Enforcement::Deny, "", Reason::Probe),
+            Self::Spec(check) => check.run(ruling),
+            Self::NodePorts(check) => check.run(ruling),
+            Self::HostPorts(check) => check.run(ruling),
+            Self::Blocks(check) => check.run(ruling),
+            Self::Users(check) => check.run(ruling),
+            Self::Addresses(check) => check.run(ruling),
+            Self::Quota(check) => check.run(ruling),
+        }
+    }
+}

@@ -1,0 +1,177 @@
+//! Each namespace that a UIDPool selects has a block of its own, for good.
+
+use serde::{Deserialize, Serialize};
+use serde_json::Map;
+use stint_api::{GROUP_RANGES, Phase, Pool, PoolFacts, Space, Span, Tenure, Text, UID_RANGE, Want};
+use stint_object::Meta;
+use stint_pool::{Transaction, UidBlock};
+
+use super::pooled;
+use crate::claims::{self, Found};
+use crate::reason::{FRESH_BLOCK, Reason};
+use crate::review::Change;
+use crate::ruling::Ruling;
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Blocks {
+    new: Annotations,
+    old: Annotations,
+    /// Whether a block is to be allocated.
+    blank: bool,
+    mutating: bool,
+    /// Whether the write may go ahead without the block, as an update of something else may.
+    optional: bool,
+    has_annotations: bool,
+}
+
+#[derive(Default, PartialEq, Serialize, Deserialize)]
+struct Annotations {
+    uids: Option<Text>,
+    groups: Option<Text>,
+}
+
+impl Annotations {
+    fn of(meta: &Meta) -> Self {
+        Self {
+            uids: meta.annotations.get(UID_RANGE).cloned(),
+            groups: meta.annotations.get(GROUP_RANGES).cloned(),
+        }
+    }
+
+    /// Without an annotation of their own, the groups are the users' block.
+    fn blocks(&self) -> [Vec<Found>; 2] {
+        let [uids, groups] = claims::blocks(self.uids.as_deref(), self.groups.as_deref());
+        if self.groups.is_some() { [uids, groups] } else { [uids.clone(), uids] }
+    }
+}
+
+impl Blocks {
+    pub(crate) fn read(change: &Change, phase: Phase) -> Option<Self> {
+        let meta = change.new.meta();
+        let (new, old) = (Annotations::of(meta), change.old.as_ref().map(|old| Annotations::of(old.meta())));
+        let (updating, old, mutating) = (old.is_some(), old.unwrap_or_default(), phase == Phase::Mutate);
+        let asked = new.uids.as_deref() == Some(FRESH_BLOCK);
+        let lacking = new.uids.is_none() && old.uids.is_none() && meta.deletion_timestamp.is_none();
+        let blank = mutating && (asked || lacking);
+        let has_annotations = !meta.annotations.is_empty();
+        (blank || new != old).then_some(Self {
+            new,
+            old,
+            blank,
+            mutating,
+            optional: updating && !asked,
+            has_annotations,
+        })
+    }
+
+    pub(crate) fn want(&self) -> Want {
+        let values = claims::spans(&[self.new.blocks().concat(), self.old.blocks().concat()].concat());
+        Want {
+            holders: self.blank || !self.mutating,
+            vacancies: self.blank.into(),
+            ..Want::owners(Space::Uids, values)
+        }
+    }
+
+    pub(crate) fn run(&self, ruling: &mut Ruling<'_>) {
+        let Some(facts) = ruling.facts.space(Space::Uids).filter(|facts| !facts.pools.is_empty()) else {
+            return;
+        };
+        if self.mutating { self.fill(ruling, facts) } else { self.check(ruling, facts) }
+    }
+
+    fn fill(&self, ruling: &mut Ruling<'_>, facts: &PoolFacts) {
+        let Self { new, old, .. } = self;
+        let uids =
+            if self.blank { self.allocate(ruling, facts) } else { new.uids.clone().or(old.uids.clone()) };
+        // Groups that were never set apart from the users' block follow it.
+        let follow = new.groups.is_none()
+            || new.groups == old.groups && (self.blank && !self.optional || old.groups == old.uids);
+        let groups = match &uids {
+            _ if uids == old.uids => new.groups.clone().or(old.groups.clone()),
+            Some(block) if follow && block.parse::<UidBlock>().is_ok() => uids.clone(),
+            _ => None,
+        };
+        let mut has_annotations = self.has_annotations;
+        for (key, value, written) in [(UID_RANGE, uids, &new.uids), (GROUP_RANGES, groups, &new.groups)] {
+            if let Some(value) = value.filter(|value| Some(value) != written.as_ref()) {
+                if !std::mem::replace(&mut has_annotations, true) {
+                    ruling.fill("/metadata/annotations", Map::new());
+                }
+                ruling.fill(&format!("/metadata/annotations/{}", key.replace('/', "~1")), value.as_str());
+            }
+        }
+    }
+
+    fn allocate(&self, ruling: &mut Ruling<'_>, facts: &PoolFacts) -> Option<Text> {
+        let pools: Vec<_> = pooled::selected(facts).collect();
+        let mut transaction = Transaction::default();
+        let block = pooled::allocate(&mut transaction, facts, |_| true);
+        if block.is_none() && !self.optional && !pools.is_empty() {
+            pooled::report_full(ruling, &claims::annotation_field(UID_RANGE), pools);
+        }
+        pooled::take(ruling, facts, transaction.commit(), None);
+        block.map(|block| Space::Uids.show(block).into())
+    }
+
+    fn check<'a>(&self, ruling: &mut Ruling<'a>, facts: &'a PoolFacts) {
+        let (new, old) = (self.new.blocks(), self.old.blocks());
+        // The groups are fixed only beside sound users, so that one edit can replace both.
+        let mut fixed = true;
+        for ((key, new), old) in [UID_RANGE, GROUP_RANGES].into_iter().zip(&new).zip(&old) {
+            let home = sound(ruling, facts, old);
+            fixed &= home.is_some();
+            let same = new.iter().map(|found| &found.value).eq(old.iter().map(|found| &found.value));
+            if let Some(pool) = home.filter(|_| fixed && !same) {
+                ruling.report(pool.enforcement, &claims::annotation_field(key), Reason::BlockFixed);
+                break;
+            }
+        }
+        if ruling.refuses() {
+            return;
+        }
+
+        let mut seen = old.concat();
+        let mut taken = Vec::new();
+        for found in new.concat() {
+            if !found.is_among(&seen) {
+                check_block(ruling, facts, &found);
+                taken.extend(found.span().filter(|&block| pooled::owner(facts, block).is_some()));
+                seen.push(found);
+            }
+        }
+        pooled::take(ruling, facts, taken, None);
+    }
+}
+
+fn check_block<'a>(ruling: &mut Ruling<'a>, facts: &'a PoolFacts, found: &Found) {
+    let own = pooled::selected(facts);
+    match &found.value {
+        Err(_) if own.clone().next().is_none() => {}
+        Err(cause) => _ = ruling.report(pooled::strictest(own), &found.field, Reason::Invalid(cause)),
+        Ok(value) => {
+            match own.clone().find(|pool| pool.values.contains(*value) && value.count() > pool.block) {
+                Some(pool) => {
+                    _ = ruling.report(
+                        pool.enforcement,
+                        &found.field,
+                        Reason::Oversized { value: *value, pool },
+                    )
+                }
+                None => pooled::check_exclusive(ruling, facts, found, *value),
+            }
+        }
+    }
+}
+
+/// The pool that `blocks` are from, if they all lie in the namespace's pools and no other
+/// namespace has any part of them.
+fn sound<'a>(ruling: &Ruling<'a>, facts: &'a PoolFacts, blocks: &[Found]) -> Option<&'a Pool> {
+    let home = |block: Span| {
+        let shared = pooled::rivals(ruling, facts, block, None).any(|rival| rival.tenure == Tenure::Stored);
+        let mut own = facts.pools.iter().filter(|it| !shared && (it.selects || it.selected));
+        own.find(|it| it.pool.values.contains(block)).map(|it| &*it.pool)
+    };
+    let homes: Option<Vec<_>> = blocks.iter().map(|found| home(found.span()?)).collect();
+    homes?.first().copied()
+}

@@ -1,0 +1,76 @@
+//! A quota or pool that cannot work is refused when it is applied.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use stint_api::{Enforcement, Pool, Resource, Rule, Space, Spec, Violation, Want};
+use stint_pool::Ranges;
+
+use crate::reason::Reason;
+use crate::review::Change;
+use crate::ruling::Ruling;
+use crate::subject::Subject;
+
+#[derive(Serialize, Deserialize)]
+pub(crate) enum NewSpec {
+    Invalid(Vec<Violation>),
+    /// Sound in itself, but it must also keep clear of the other pools.
+    Pool(Arc<Pool>),
+}
+
+impl NewSpec {
+    pub(crate) fn read(Change { new, old }: &Change, resource: &Resource) -> Option<Self> {
+        fn json(subject: &Subject) -> &str {
+            match subject {
+                Subject::Spec(object) => object.spec.as_ref().map_or("{}", |spec| spec.get()),
+                _ => "",
+            }
+        }
+        if old.as_ref().is_some_and(|old| json(old) == json(new)) {
+            return None;
+        }
+        match Spec::rule(resource, &new.meta().name, json(new)) {
+            Ok(Rule::Quota(_)) => None,
+            Ok(Rule::Pool(pool)) => Some(Self::Pool(pool)),
+            Err(violations) => Some(Self::Invalid(violations)),
+        }
+    }
+
+    pub(crate) fn want(&self) -> Option<Want> {
+        let Self::Pool(pool) = self else { return None };
+        Some(Want::owners(pool.space, pool.values.iter().chain(pool.host_ports.iter()).collect()))
+    }
+
+    pub(crate) fn run(&self, ruling: &mut Ruling<'_>) {
+        let pool = match self {
+            Self::Pool(pool) => pool,
+            Self::Invalid(violations) => {
+                for Violation { field, cause } in violations {
+                    ruling.report(Enforcement::Deny, field, Reason::Invalid(cause));
+                }
+                return;
+            }
+        };
+        let facts = ruling.facts;
+        let overlap = |a: &Ranges, b: &Ranges| a.iter().any(|span| b.overlaps(span));
+        let others = facts.space(pool.space).into_iter().flat_map(|facts| &facts.pools).map(|it| &it.pool);
+        for other in others.filter(|other| other.name != pool.name) {
+            for (field, ours, theirs) in [
+                (pool.field(), &pool.values, &other.values),
+                ("spec.hostPorts", &pool.host_ports, &other.host_ports),
+            ] {
+                if overlap(ours, theirs) {
+                    ruling.report(Enforcement::Deny, field, Reason::OverlapsPool(other));
+                    ruling.doubt(&stint_api::ObjectKey::new(
+                        ruling.ask.key.resource.clone(),
+                        "",
+                        &other.name,
+                    ));
+                }
+            }
+        }
+        if pool.space == Space::Ports && pool.values.within(facts.node_ports.span()) != pool.values {
+            ruling.report(Enforcement::Warn, pool.field(), Reason::NotNodePorts(facts.node_ports));
+        }
+    }
+}

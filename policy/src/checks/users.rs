@@ -1,0 +1,155 @@
+//! Pods run inside their namespace's block.
+
+use serde::{Deserialize, Serialize};
+use serde_json::Map;
+use stint_api::{Enforcement, ObjectKey, PoolFacts, Space, Want};
+use stint_object::{Container, SecurityContext};
+use stint_pool::UidBlock;
+
+use super::pooled;
+use crate::reason::Reason;
+use crate::review::Change;
+use crate::ruling::Ruling;
+
+const LISTS: [&str; 3] = ["containers", "initContainers", "ephemeralContainers"];
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Users {
+    /// Only a create can set the pod's own IDs. An update can only add ephemeral containers.
+    creating: bool,
+    pod: Option<Ids>,
+    /// The new containers: the index into [`LISTS`], the index in that list, and the IDs.
+    containers: Vec<(usize, usize, Option<Ids>)>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Ids {
+    user: Option<i64>,
+    group: Option<i64>,
+    fs_group: Option<i64>,
+    supplemental: Vec<i64>,
+}
+
+impl From<&SecurityContext> for Ids {
+    fn from(context: &SecurityContext) -> Self {
+        let SecurityContext { run_as_user, run_as_group, fs_group, supplemental_groups } = context;
+        Self {
+            user: *run_as_user,
+            group: *run_as_group,
+            fs_group: *fs_group,
+            supplemental: supplemental_groups.clone(),
+        }
+    }
+}
+
+fn user(ids: &Option<Ids>) -> Option<i64> {
+    ids.as_ref()?.user
+}
+
+impl Users {
+    pub(crate) fn read(Change { new, old }: &Change) -> Option<Self> {
+        // A Windows pod may not have these fields, and no Linux kubelet runs it.
+        let spec =
+            Some(&new.pod()?.spec).filter(|spec| spec.os.as_ref().is_none_or(|os| os.name != "windows"))?;
+        let old = old.as_ref().and_then(|old| old.pod()).map(|old| &old.spec);
+        let is_new = |list, container: &Container| {
+            old.is_none_or(|old| {
+                list == 2 && old.ephemeral_containers.iter().all(|it| it.name != container.name)
+            })
+        };
+        let mut containers = Vec::new();
+        for (list, members) in
+            [&spec.containers, &spec.init_containers, &spec.ephemeral_containers].iter().enumerate()
+        {
+            for (at, container) in members.iter().enumerate().filter(|(_, it)| is_new(list, it)) {
+                containers.push((list, at, container.security_context.as_ref().map(Ids::from)));
+            }
+        }
+        let pod = spec.security_context.as_ref().map(Ids::from);
+        (old.is_none() || !containers.is_empty()).then_some(Self { creating: old.is_none(), pod, containers })
+    }
+
+    pub(crate) fn want(&self) -> Want {
+        Want::owners(Space::Uids, Vec::new())
+    }
+
+    pub(crate) fn run(&self, ruling: &mut Ruling<'_>) {
+        let selected = |facts: &&PoolFacts| pooled::selected(facts).next().is_some();
+        let Some(facts) = ruling.facts.space(Space::Uids).filter(selected) else { return };
+        let enforcement = pooled::strictest(pooled::selected(facts));
+        // A pool that is only being tried must not change who a pod runs as.
+        if ruling.mutating() && enforcement == Enforcement::Warn {
+            return;
+        }
+        let namespace = &ruling.ask.key.namespace;
+        match blocks(facts) {
+            Ok((users, _)) if ruling.mutating() => self.fill(ruling, users),
+            Ok((users, groups)) => self.check(ruling, enforcement, users, &groups),
+            Err(cause) => _ = ruling.report(enforcement, "", Reason::NoBlock { namespace, cause }),
+        }
+        // The block may have been given or replaced a moment ago.
+        if ruling.verdict.findings.last().is_some_and(|finding| finding.check == "users") {
+            ruling.doubt(&ObjectKey::of_namespace(namespace));
+        }
+    }
+
+    fn fill(&self, ruling: &mut Ruling<'_>, block: UidBlock) {
+        let mut set_user = |parent: &str, ids: &Option<Ids>| {
+            if ids.is_none() {
+                ruling.fill(&format!("{parent}/securityContext"), Map::new());
+            }
+            ruling.fill(&format!("{parent}/securityContext/runAsUser"), block.span().first() as u32);
+        };
+        match user(&self.pod) {
+            None if self.creating => set_user("/spec", &self.pod),
+            Some(user) if self.creating || block.contains(user) => {}
+            // The pod is older than its block, so its new containers cannot inherit their user.
+            _ => {
+                for (list, at, ids) in self.containers.iter().filter(|(.., ids)| user(ids).is_none()) {
+                    set_user(&format!("/spec/{}/{at}", LISTS[*list % LISTS.len()]), ids);
+                }
+            }
+        }
+    }
+
+    fn check(&self, ruling: &mut Ruling<'_>, enforcement: Enforcement, users: UidBlock, groups: &[UidBlock]) {
+        let check = |ruling: &mut Ruling<'_>, parent: &str, ids: &Ids| {
+            let mut inside = |field: &str, id: Option<i64>, blocks: &[UidBlock]| {
+                if let Some(id) = id.filter(|&id| !blocks.iter().any(|block| block.contains(id))) {
+                    let field = format!("{parent}.securityContext.{field}");
+                    ruling.report(enforcement, &field, Reason::IdOutside { id, blocks });
+                }
+            };
+            inside("runAsUser", ids.user, &[users]);
+            // Images commonly give their files to group 0, which has no privileges.
+            inside("runAsGroup", ids.group.filter(|&group| group != 0), groups);
+            inside("fsGroup", ids.fs_group, groups);
+            for (at, &group) in ids.supplemental.iter().enumerate() {
+                inside(&format!("supplementalGroups[{at}]"), Some(group), groups);
+            }
+        };
+        if let Some(ids) = self.pod.as_ref().filter(|_| self.creating) {
+            check(ruling, "spec", ids);
+        }
+        let inherits = user(&self.pod).is_some_and(|user| self.creating || users.contains(user));
+        for (list, at, ids) in &self.containers {
+            let parent = format!("spec.{}[{at}]", LISTS[*list % LISTS.len()]);
+            ids.iter().for_each(|ids| check(ruling, &parent, ids));
+            if user(ids).is_none() && !inherits {
+                ruling.report(
+                    enforcement,
+                    &format!("{parent}.securityContext.runAsUser"),
+                    Reason::UserUnset(users),
+                );
+            }
+        }
+    }
+}
+
+/// The namespace's blocks of users and of groups. The error is `None` if it has none yet.
+fn blocks(facts: &PoolFacts) -> Result<(UidBlock, Vec<UidBlock>), Option<String>> {
+    let [users, groups] = &facts.blocks;
+    let users: UidBlock = users.as_ref().ok_or(None)?.parse().map_err(|error| Some(format!("{error}")))?;
+    let groups = groups.as_deref().map_or(Ok(vec![users]), UidBlock::parse_list);
+    Ok((users, groups.map_err(|error| Some(error.to_string()))?))
+}

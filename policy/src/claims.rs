@@ -1,0 +1,193 @@
+//! Every place in an object where a port, a block or an address can be. Admission and the books
+//! both look here, so they cannot disagree.
+
+use serde::{Deserialize, Serialize};
+use stint_api::{GROUP_RANGES, Role, Space, Span, Text, UID_RANGE};
+use stint_object::{Meta, Node, Pod, Service};
+use stint_pool::{Address, UidBlock, ValueError};
+
+use crate::subject::Subject;
+
+/// Annotations in which load balancers take a list of addresses. One may override another, but
+/// which one wins depends on what is installed, so all of them count.
+const ADDRESS_ANNOTATIONS: [&str; 5] = [
+    "metallb.io/loadBalancerIPs",
+    "metallb.universe.tf/loadBalancerIPs",
+    "kube-vip.io/loadbalancerIPs",
+    "lbipam.cilium.io/ips",
+    "io.cilium/lb-ipam-ips",
+];
+
+/// Annotations that let Services share an address, each with its load balancer.
+const SHARING_ANNOTATIONS: [(&str, &str); 4] = [
+    ("metallb", "metallb.io/allow-shared-ip"),
+    ("metallb", "metallb.universe.tf/allow-shared-ip"),
+    ("cilium", "lbipam.cilium.io/sharing-key"),
+    ("cilium", "io.cilium/lb-ipam-sharing-key"),
+];
+
+const RESERVED_ADDRESS_LABEL: &str = "cluster-autoscaler/reserved-ip";
+
+/// A value, and where it was found.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Found {
+    pub(crate) field: String,
+    pub(crate) role: Role,
+    /// Or why it cannot be read.
+    pub(crate) value: Result<Span, String>,
+}
+
+impl Found {
+    fn new(field: String, role: Role, value: Result<Span, ValueError>) -> Self {
+        Self { field, role, value: value.map_err(|error| error.to_string()) }
+    }
+
+    fn address(field: String, role: Role, text: &str) -> Self {
+        Self::new(field, role, text.parse::<Address>().map(Span::point))
+    }
+
+    pub(crate) fn span(&self) -> Option<Span> {
+        self.value.as_ref().ok().copied()
+    }
+
+    /// Whether the old object had this value already. Asking for an address is a change even if a
+    /// controller had reported it.
+    pub(crate) fn is_among(&self, old: &[Self]) -> bool {
+        old.iter().any(|old| old.value == self.value && (old.role == self.role || old.role == Role::Asked))
+    }
+}
+
+/// The values of `space` in an object.
+pub(crate) fn find(space: Space, subject: &Subject) -> Vec<Found> {
+    match (space, subject) {
+        (Space::Ports, Subject::Service(service)) => node_ports(service),
+        (Space::Ports, Subject::Pod(pod)) => host_ports(pod),
+        (Space::Uids, Subject::Namespace(namespace)) => {
+            let annotation = |key| namespace.metadata.annotations.get(key).map(Text::as_str);
+            blocks(annotation(UID_RANGE), annotation(GROUP_RANGES)).concat()
+        }
+        (Space::Addresses, Subject::Service(service)) => service_addresses(service),
+        (Space::Addresses, Subject::Node(node)) => node_addresses(node),
+        (Space::Addresses, Subject::AddressClaim(claim)) if !claim.spec.address.is_empty() => {
+            vec![Found::address("spec.address".into(), Role::Asked, &claim.spec.address)]
+        }
+        _ => Vec::new(),
+    }
+}
+
+/// The values of `space` that a write adds.
+pub(crate) fn added(space: Space, new: &Subject, old: Option<&Subject>) -> Vec<Found> {
+    let mut found = find(space, new);
+    if let Some(old) = old.filter(|_| !found.is_empty()).map(|old| find(space, old)) {
+        found.retain(|found| !found.is_among(&old));
+    }
+    found
+}
+
+/// The distinct readable values among `found`.
+pub(crate) fn spans<'a>(found: impl IntoIterator<Item = &'a Found>) -> Vec<Span> {
+    let mut spans: Vec<_> = found.into_iter().filter_map(Found::span).collect();
+    spans.sort_unstable();
+    spans.dedup();
+    spans
+}
+
+pub(crate) fn annotation_field(key: &str) -> String {
+    format!("metadata.annotations[{key}]")
+}
+
+fn node_ports(service: &Service) -> Vec<Found> {
+    let spec = &service.spec;
+    let port = |field, port| Found::new(field, Role::Asked, Ok(Span::point(port)));
+    let entries =
+        spec.ports.iter().enumerate().filter(|(_, entry)| spec.has_node_ports() && entry.node_port != 0);
+    let mut found: Vec<_> =
+        entries.map(|(at, entry)| port(format!("spec.ports[{at}].nodePort"), entry.node_port)).collect();
+    if spec.has_health_check_port() && spec.health_check_node_port != 0 {
+        found.push(port("spec.healthCheckNodePort".into(), spec.health_check_node_port));
+    }
+    found
+}
+
+fn host_ports(pod: &Pod) -> Vec<Found> {
+    let mut found = Vec::new();
+    for (list, containers) in
+        [("containers", &pod.spec.containers), ("initContainers", &pod.spec.init_containers)]
+    {
+        for (index, container) in containers.iter().enumerate() {
+            for (at, entry) in container.ports.iter().enumerate() {
+                // On the host's network a container's port is the host's, whatever `hostPort` says.
+                let named = entry.host_port.filter(|&port| port != 0);
+                let bound = entry.container_port.filter(|&port| pod.spec.host_network && Some(port) != named);
+                for (name, port) in [("hostPort", named), ("containerPort", bound)] {
+                    let field = || format!("spec.{list}[{index}].ports[{at}].{name}");
+                    found.extend(port.map(|port| Found::new(field(), Role::HostPort, Ok(Span::point(port)))));
+                }
+            }
+        }
+    }
+    found
+}
+
+/// The block of user IDs, then the blocks of group IDs, in a namespace's two annotations.
+pub(crate) fn blocks(uids: Option<&str>, groups: Option<&str>) -> [Vec<Found>; 2] {
+    let block = |key, text: &str| {
+        Found::new(annotation_field(key), Role::Asked, text.parse::<UidBlock>().map(UidBlock::span))
+    };
+    let groups = groups.into_iter().flat_map(|list| list.split(','));
+    [
+        uids.into_iter().map(|text| block(UID_RANGE, text)).collect(),
+        groups.map(|text| block(GROUP_RANGES, text.trim_ascii())).collect(),
+    ]
+}
+
+/// The addresses that a Service asks its load balancer for.
+pub(crate) fn load_balancer_addresses(service: &Service) -> Vec<Found> {
+    let mut found = Vec::new();
+    if !service.spec.load_balancer_ip.is_empty() {
+        found.push(Found::address("spec.loadBalancerIP".into(), Role::Asked, &service.spec.load_balancer_ip));
+    }
+    for key in ADDRESS_ANNOTATIONS {
+        let listed = service.metadata.annotations.get(key).into_iter().flat_map(|list| list.split(','));
+        let listed = listed.map(str::trim).filter(|text| !text.is_empty());
+        found.extend(listed.map(|text| Found::address(annotation_field(key), Role::Asked, text)));
+    }
+    found
+}
+
+fn service_addresses(service: &Service) -> Vec<Found> {
+    let (spec, mut found) = (&service.spec, load_balancer_addresses(service));
+    for (at, text) in spec.external_ips.iter().enumerate() {
+        found.push(Found::address(format!("spec.externalIPs[{at}]"), Role::Asked, text));
+    }
+    let mut reported = |field, text: &str| {
+        if !matches!(text, "" | "None") {
+            found.push(Found::address(field, Role::Reported, text));
+        }
+    };
+    reported("spec.clusterIP".into(), &spec.cluster_ip);
+    for (at, text) in spec.cluster_ips.iter().enumerate().filter(|(_, text)| **text != spec.cluster_ip) {
+        reported(format!("spec.clusterIPs[{at}]"), text);
+    }
+    for (at, ingress) in service.status.load_balancer.ingress.iter().enumerate() {
+        reported(format!("status.loadBalancer.ingress[{at}].ip"), &ingress.ip);
+    }
+    found
+}
+
+/// A Node lists host names among its addresses, so what does not parse is no fault.
+fn node_addresses(node: &Node) -> Vec<Found> {
+    let listed = node.status.addresses.iter().map(|entry| &entry.address);
+    let all = listed.chain(node.metadata.labels.get(RESERVED_ADDRESS_LABEL));
+    all.map(|text| Found::address(String::new(), Role::Reported, text))
+        .filter(|found| found.value.is_ok())
+        .collect()
+}
+
+/// A Service's sharing key, qualified by its load balancer.
+pub(crate) fn sharing_key(meta: &Meta) -> Option<Text> {
+    SHARING_ANNOTATIONS.into_iter().find_map(|(balancer, annotation)| {
+        let key = meta.annotations.get(annotation).filter(|key| !key.is_empty())?;
+        Some(format!("{balancer}/{key}").into())
+    })
+}

@@ -1,0 +1,184 @@
+//! Every reason to refuse a write, worded in one place.
+
+use std::fmt::{self, Display};
+
+use stint_api::{
+    Holding, JsonError, NodePortRange, PROBE_REPLY, Pool, Quantity, Row, Space, Span, Tenure, Text, UID_RANGE,
+};
+use stint_pool::{Family, Ranges, UidBlock};
+
+/// What an operator writes in place of an unsound block to have a fresh one filled in.
+pub(crate) const FRESH_BLOCK: &str = "auto";
+
+pub(crate) enum Reason<'a> {
+    Unreadable(&'a JsonError),
+    Probe,
+    /// A cause that a parser has worded.
+    Invalid(&'a str),
+
+    /// The failing limits, each with the amount that was asked for. Grants count as held only if the
+    /// refusal rests on them.
+    Exceeded {
+        quota: &'a str,
+        rows: Vec<(&'a Row, Quantity)>,
+        contested: bool,
+    },
+    MustSpecify {
+        quota: &'a str,
+        missing: Vec<(&'a str, Vec<&'a str>)>,
+    },
+    Negative(Vec<&'a str>),
+
+    Outside {
+        space: Space,
+        value: Span,
+        own: Vec<(&'a Pool, &'a Ranges)>,
+    },
+    Foreign {
+        value: Span,
+        owner: &'a Pool,
+    },
+    Taken {
+        space: Space,
+        value: Span,
+        by: &'a Holding,
+    },
+    Full(Vec<&'a Pool>),
+    NoUnpooledPort(NodePortRange),
+    NoSuchPool(&'a str),
+    NotSelected(&'a Pool),
+    NoSuchFamily(&'a Pool, Family),
+    OverlapsPool(&'a Pool),
+    NotNodePorts(NodePortRange),
+
+    Oversized {
+        value: Span,
+        pool: &'a Pool,
+    },
+    BlockFixed,
+    NoBlock {
+        namespace: &'a Text,
+        cause: Option<String>,
+    },
+    IdOutside {
+        id: i64,
+        blocks: &'a [UidBlock],
+    },
+    UserUnset(UidBlock),
+}
+
+impl Display for Reason<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Unreadable(error) => write!(f, "cannot read the object: {error}"),
+            Self::Probe => f.write_str(PROBE_REPLY),
+            Self::Invalid(cause) => f.write_str(cause),
+
+            // The next three are the built-in quota's words, which other controllers match on.
+            Self::Exceeded { quota, rows, contested } => {
+                let held = |row: &Row| if *contested { row.held + row.granted } else { row.held };
+                let list = |amount: &dyn Fn(&Row, Quantity) -> Option<Quantity>| {
+                    let amounts =
+                        rows.iter().filter_map(|&(row, asked)| Some((row.name(), amount(row, asked)?)));
+                    join(amounts.map(|(name, amount)| format!("{name}={amount}")), ",")
+                };
+                write!(
+                    f,
+                    "exceeded quota: {quota}, requested: {}, used: {}, limited: {}",
+                    list(&|_, asked| Some(asked)),
+                    list(&|row, _| Some(row.used + held(row))),
+                    list(&|row, _| Some(row.hard)),
+                )?;
+                match list(&|row, _| Some(held(row)).filter(|held| held.is_positive())) {
+                    held if held.is_empty() => Ok(()),
+                    held => write!(f, " (held by writes in flight: {held})"),
+                }
+            }
+            Self::MustSpecify { quota, missing } => {
+                let each =
+                    missing.iter().map(|(key, containers)| format!("{key} for: {}", containers.join(",")));
+                write!(f, "failed quota: {quota}: must specify {}", join(each, "; "))
+            }
+            Self::Negative(keys) => write!(f, "quota usage is negative for resource(s): {}", keys.join(",")),
+
+            Self::Outside { space, value, own } => {
+                let each =
+                    own.iter().map(|(pool, ranges)| format!("{} ({})", pool.title(), show(*space, ranges)));
+                write!(f, "{} is outside {}", space.show(*value), join(each, " and "))
+            }
+            Self::Foreign { value, owner } => {
+                let value = owner.space.show(*value);
+                write!(f, "{value} belongs to {}, which does not select this namespace", owner.title())
+            }
+            Self::Taken { space, value, by } => {
+                let value = space.show(*value);
+                match by.tenure {
+                    Tenure::Stored => write!(f, "{value} is taken by {}", by.holder),
+                    Tenure::Held => write!(f, "{value} is taken by a write in flight to {}", by.holder),
+                    Tenure::Offered => {
+                        write!(f, "{value} is taken by a write in flight in {}", by.holder.namespace)
+                    }
+                }
+            }
+            Self::Full(pools) => {
+                let each =
+                    pools.iter().map(|pool| format!("{} is full; widen its {}", pool.title(), pool.field()));
+                f.write_str(&join(each, "; "))
+            }
+            Self::NoUnpooledPort(range) => write!(
+                f,
+                "the node port range {range} is full outside the PortPools; give this namespace a PortPool or \
+                 widen --service-node-port-range"
+            ),
+            Self::NoSuchPool(name) => write!(f, "there is no AddressPool named \"{name:.253}\""),
+            Self::NotSelected(pool) => write!(f, "{} does not select this namespace", pool.title()),
+            Self::NoSuchFamily(pool, family) => {
+                write!(f, "{} has no {family} addresses; widen its {}", pool.title(), pool.field())
+            }
+            Self::OverlapsPool(other) => write!(f, "overlaps {}", other.title()),
+            Self::NotNodePorts(range) => {
+                write!(f, "reaches outside the node port range {range}; the API server refuses such ports")
+            }
+
+            Self::Oversized { value, pool } => {
+                let value = Space::Uids.show(*value);
+                write!(
+                    f,
+                    "{value} is larger than the blocks of {}, which have {} IDs",
+                    pool.title(),
+                    pool.block
+                )
+            }
+            Self::BlockFixed => {
+                f.write_str("a namespace's block cannot be changed or removed while it is sound")
+            }
+            Self::NoBlock { namespace, cause: None } => {
+                write!(f, "namespace {namespace} has no UID block yet; see the status of its UIDPool")
+            }
+            Self::NoBlock { namespace, cause: Some(cause) } => write!(
+                f,
+                "namespace {namespace} has no usable UID block: {cause}; set its annotation {UID_RANGE} to \
+                 \"{FRESH_BLOCK}\" for a new one"
+            ),
+            Self::IdOutside { id, blocks } => {
+                let blocks = blocks.iter().map(|block| block.span().to_string());
+                write!(f, "{id} is outside the namespace's block {}", join(blocks, ","))
+            }
+            Self::UserUnset(block) => {
+                write!(f, "must be set, to an ID in the namespace's block {}", block.span())
+            }
+        }
+    }
+}
+
+fn join(parts: impl Iterator<Item = String>, separator: &str) -> String {
+    parts.collect::<Vec<_>>().join(separator)
+}
+
+/// The first few of a pool's ranges.
+fn show(space: Space, ranges: &Ranges) -> String {
+    const SHOWN: usize = 8;
+    let show = |span: Span| if space == Space::Uids { span.to_string() } else { space.show(span) };
+    let more = ranges.iter().nth(SHOWN).map(|_| "...".to_owned());
+    join(ranges.iter().take(SHOWN).map(show).chain(more), ", ")
+}

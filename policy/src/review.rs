@@ -1,0 +1,225 @@
+//! Reading an `AdmissionReview` in one pass.
+
+use std::fmt;
+
+use serde::de::{DeserializeSeed, Error, IgnoredAny, MapAccess, Visitor};
+use serde::{Deserialize, Deserializer};
+use serde_json::value::RawValue;
+use stint_api::{JsonError, Namespace, ObjectKey, Phase, Resource, Text, Uid, Version, Write};
+use stint_object::from_json;
+
+use crate::subject::{Of, Subject};
+
+/// The subresources whose writes can change a cost or a claim. Their object is the whole object.
+const CHECKED_SUBRESOURCES: [&str; 5] = ["", "resize", "ephemeralcontainers", "status", "finalize"];
+
+pub(crate) struct Review {
+    pub(crate) id: String,
+    pub(crate) phase: Phase,
+    pub(crate) key: ObjectKey,
+    pub(crate) subresource: Text,
+    pub(crate) dry_run: bool,
+    /// `None` for what is never checked, such as a delete.
+    pub(crate) change: Result<Option<Change>, JsonError>,
+}
+
+pub(crate) struct Change {
+    pub(crate) new: Subject,
+    pub(crate) old: Option<Subject>,
+}
+
+impl Review {
+    pub(crate) fn parse(phase: Phase, json: &str) -> Result<Self, JsonError> {
+        // The API server names the resource before the objects, so they are read as they come. If
+        // that fails, a second pass sets them aside, to tell a bad object from a bad review.
+        let request = match serde_json::from_str::<Envelope<true>>(json) {
+            Ok(envelope) => envelope.request.0,
+            Err(_) => from_json::<Envelope<false>>(json)?.request.0,
+        };
+        let Request { id, resource, subresource, name, namespace, operation, dry_run, objects } = request;
+        let missing =
+            |field: &str| JsonError { path: format!("request.{field}"), cause: "is missing".into() };
+        let resource = resource.ok_or_else(|| missing("resource"))?;
+        let writes = match operation.as_str() {
+            _ if id.is_empty() => return Err(missing("uid")),
+            "CREATE" | "UPDATE" => CHECKED_SUBRESOURCES.contains(&subresource.as_str()),
+            "DELETE" | "CONNECT" => false,
+            _ => return Err(missing("operation")),
+        };
+
+        let read = |slot| match slot {
+            Slot::Empty => Ok(None),
+            Slot::Read(subject) => Ok(Some(subject)),
+            Slot::Raw(raw) => Subject::parse(&resource, raw.get()).map(Some),
+        };
+        let change = writes.then(|| {
+            let [new, old] = objects;
+            let new = read(new)?.ok_or_else(|| missing("object"))?;
+            // An old object that cannot be read took nothing, so the update pays in full.
+            Ok(Change { new, old: read(old).ok().flatten().filter(|_| operation == "UPDATE") })
+        });
+        let change = change.transpose();
+
+        let meta = change.as_ref().ok().and_then(Option::as_ref).map(|change| change.new.meta());
+        let name = meta.map(|meta| &meta.name).filter(|name| !name.is_empty()).unwrap_or(&name);
+        let namespace =
+            meta.map(|meta| &meta.namespace).filter(|_| namespace.is_empty()).unwrap_or(&namespace);
+        let key = ObjectKey::new(resource, namespace, name);
+        Ok(Self { id, phase, key, subresource, dry_run, change })
+    }
+
+    pub(crate) fn change(&self) -> Option<&Change> {
+        self.change.as_ref().ok()?.as_ref()
+    }
+
+    pub(crate) fn write(&self) -> Option<Write> {
+        let Change { new, old } = self.change()?;
+        let meta = old.as_ref().unwrap_or(new).meta();
+        // The mutating webhook sees no uid yet.
+        let uid = Uid::of(meta.uid.as_deref().unwrap_or(&self.id));
+        let from = meta.resource_version.as_deref().and_then(Version::parse).unwrap_or_default();
+        Some(if old.is_some() { Write::Update { uid, from } } else { Write::Create { uid } })
+    }
+
+    pub(crate) fn namespace(&self) -> Option<(Namespace, Option<Namespace>)> {
+        let Change { new, old } = self.change()?;
+        Some((new.namespace()?, old.as_ref().and_then(Subject::namespace)))
+    }
+}
+
+#[derive(Deserialize)]
+struct Envelope<'a, const EAGER: bool> {
+    #[serde(borrow)]
+    request: Reader<'a, EAGER>,
+}
+
+struct Reader<'a, const EAGER: bool>(Request<'a>);
+
+#[derive(Default)]
+struct Request<'a> {
+    id: String,
+    resource: Option<Resource>,
+    subresource: Text,
+    name: Text,
+    namespace: Text,
+    operation: Text,
+    dry_run: bool,
+    /// The new one, then the old one.
+    objects: [Slot<'a>; 2],
+}
+
+#[derive(Default)]
+enum Slot<'a> {
+    #[default]
+    Empty,
+    Raw(&'a RawValue),
+    Read(Subject),
+}
+
+#[derive(Deserialize)]
+#[serde(field_identifier, rename_all = "camelCase")]
+enum Field {
+    Uid,
+    Resource,
+    SubResource,
+    Name,
+    Namespace,
+    Operation,
+    DryRun,
+    Object,
+    OldObject,
+    #[serde(other)]
+    Other,
+}
+
+#[derive(Deserialize)]
+struct GroupResource {
+    #[serde(default)]
+    group: Text,
+    resource: Text,
+}
+
+impl From<GroupResource> for Resource {
+    fn from(GroupResource { group, resource }: GroupResource) -> Self {
+        // Kubewarden's audit scanner puts the kind where the plural belongs.
+        if resource.starts_with(|c: char| c.is_ascii_uppercase()) {
+            Self::of_kind(&format!("{group}/"), &resource)
+        } else {
+            Self::new(&group, &resource)
+        }
+    }
+}
+
+impl<'de: 'a, 'a, const EAGER: bool> Deserialize<'de> for Reader<'a, EAGER> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_map(RequestVisitor { eager: EAGER }).map(Self)
+    }
+}
+
+struct RequestVisitor {
+    eager: bool,
+}
+
+impl<'de> Visitor<'de> for RequestVisitor {
+    type Value = Request<'de>;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("an admission request")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Request<'de>, A::Error> {
+        let mut request = Request::default();
+        while let Some(field) = map.next_key()? {
+            let mut text = || map.next_value::<Option<Text>>().map(Option::unwrap_or_default);
+            match field {
+                Field::Uid => request.id = text()?.into(),
+                Field::SubResource => request.subresource = text()?,
+                Field::Name => request.name = text()?,
+                Field::Namespace => request.namespace = text()?,
+                Field::Operation => request.operation = text()?,
+                Field::DryRun => request.dry_run = map.next_value::<Option<bool>>()? == Some(true),
+                Field::Resource if request.resource.is_some() => {
+                    return Err(A::Error::duplicate_field("resource"));
+                }
+                Field::Resource => request.resource = Some(map.next_value::<GroupResource>()?.into()),
+                Field::Object | Field::OldObject => {
+                    let slot = match request.resource.as_ref().filter(|_| self.eager) {
+                        Some(resource) => map.next_value_seed(Nullable(Of(resource)))?.map(Slot::Read),
+                        None => map.next_value::<Option<&RawValue>>()?.map(Slot::Raw),
+                    };
+                    request.objects[usize::from(matches!(field, Field::OldObject))] =
+                        slot.unwrap_or_default();
+                }
+                Field::Other => drop(map.next_value::<IgnoredAny>()?),
+            }
+        }
+        Ok(request)
+    }
+}
+
+/// An object or `null`.
+struct Nullable<'a>(Of<'a>);
+
+impl<'de> DeserializeSeed<'de> for Nullable<'_> {
+    type Value = Option<Subject>;
+
+    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Self::Value, D::Error> {
+        deserializer.deserialize_option(self)
+    }
+}
+
+impl<'de> Visitor<'de> for Nullable<'_> {
+    type Value = Option<Subject>;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("an object or null")
+    }
+
+    fn visit_none<E>(self) -> Result<Self::Value, E> {
+        Ok(None)
+    }
+
+    fn visit_some<D: Deserializer<'de>>(self, deserializer: D) -> Result<Self::Value, D::Error> {
+        self.0.deserialize(deserializer).map(Some)
+    }
+}

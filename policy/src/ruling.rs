@@ -1,0 +1,74 @@
+//! A verdict in the making, which the checks add to in turn.
+
+use serde_json::Value;
+use stint_api::{Ask, Enforcement, Facts, Finding, ObjectKey, Phase, Verdict};
+
+use crate::reason::Reason;
+
+pub(crate) struct Ruling<'a> {
+    pub(crate) ask: &'a Ask,
+    pub(crate) facts: &'a Facts,
+    pub(crate) verdict: Verdict,
+    check: &'static str,
+    patch: Vec<String>,
+}
+
+impl<'a> Ruling<'a> {
+    pub(crate) fn new(ask: &'a Ask, facts: &'a Facts) -> Self {
+        Self { ask, facts, verdict: Verdict::default(), check: "", patch: Vec::new() }
+    }
+
+    /// Names the check that the next findings come from.
+    pub(crate) fn enter(&mut self, check: &'static str) {
+        self.check = check;
+    }
+
+    pub(crate) fn mutating(&self) -> bool {
+        self.ask.phase == Phase::Mutate
+    }
+
+    pub(crate) fn refuses(&self) -> bool {
+        self.verdict.findings.iter().any(|finding| finding.enforcement == Enforcement::Deny)
+    }
+
+    /// Records a broken rule. `field` is empty if the fault is the whole object's.
+    pub(crate) fn report(
+        &mut self,
+        enforcement: Enforcement,
+        field: &str,
+        reason: Reason<'_>,
+    ) -> &mut Finding {
+        let message = if field.is_empty() { reason.to_string() } else { format!("{field}: {reason}") };
+        let finding =
+            Finding { check: self.check.into(), enforcement, exhausted: None, contested: false, message };
+        self.verdict.findings.push_mut(finding)
+    }
+
+    /// Notes that a finding rests on what the books say of `key`.
+    pub(crate) fn doubt(&mut self, key: &ObjectKey) {
+        if !self.verdict.doubts.contains(key) {
+            self.verdict.doubts.push(key.clone());
+        }
+    }
+
+    /// Sets the field at a JSON Pointer, whose parent must exist.
+    pub(crate) fn fill(&mut self, pointer: &str, value: impl Into<Value>) {
+        self.patch.push(format!(r#"{{"op":"add","path":"{pointer}","value":{}}}"#, value.into()));
+    }
+
+    pub(crate) fn finish(mut self) -> Verdict {
+        if self.refuses() {
+            let denied =
+                self.verdict.findings.iter().filter(|finding| finding.enforcement == Enforcement::Deny);
+            let causes: Vec<_> = denied.map(|finding| finding.message.as_str()).collect();
+            let ObjectKey { resource, name, .. } = &self.ask.key;
+            let subject =
+                if name.is_empty() { resource.to_string() } else { format!("{resource} \"{name}\"") };
+            self.verdict.refusal = Some(format!("{subject} is forbidden: {}", causes.join("; ")));
+            self.verdict.takes.clear();
+        } else if !self.patch.is_empty() {
+            self.verdict.patch = Some(format!("[{}]", self.patch.join(",")));
+        }
+        self.verdict
+    }
+}

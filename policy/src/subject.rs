@@ -1,0 +1,95 @@
+//! An object, read as its resource demands.
+
+use serde::de::{DeserializeSeed, IgnoredAny};
+use serde::{Deserialize, Deserializer};
+use serde_json::value::RawValue;
+use stint_api::spec::AddressClaimSpec;
+use stint_api::{Cost, JsonError, Resource, Spec};
+use stint_object::{Bare, Meta, Node, Object, Pod, ResourceClaim, ResourceQuota, Service, VolumeClaim};
+
+pub(crate) type AddressClaim = Object<AddressClaimSpec, IgnoredAny>;
+pub(crate) type RawSpec = Object<Option<Box<RawValue>>, IgnoredAny>;
+
+pub(crate) enum Subject {
+    Pod(Box<Pod>),
+    Service(Box<Service>),
+    VolumeClaim(Box<VolumeClaim>),
+    ResourceClaim(Box<ResourceClaim>),
+    AddressClaim(Box<AddressClaim>),
+    Node(Box<Node>),
+    ResourceQuota(Box<ResourceQuota>),
+    Spec(Box<RawSpec>),
+    Namespace(Box<Bare>),
+    Other(Box<Bare>),
+}
+
+/// Deserializes an object of the resource.
+pub(crate) struct Of<'a>(pub(crate) &'a Resource);
+
+impl<'de> DeserializeSeed<'de> for Of<'_> {
+    type Value = Subject;
+
+    fn deserialize<D: Deserializer<'de>>(self, json: D) -> Result<Subject, D::Error> {
+        let is = |resource| *self.0 == resource;
+        match () {
+            () if is(Resource::PODS) => Box::deserialize(json).map(Subject::Pod),
+            () if is(Resource::SERVICES) => Box::deserialize(json).map(Subject::Service),
+            () if is(Resource::VOLUME_CLAIMS) => Box::deserialize(json).map(Subject::VolumeClaim),
+            () if is(Resource::RESOURCE_CLAIMS) => Box::deserialize(json).map(Subject::ResourceClaim),
+            () if is(Resource::ADDRESS_CLAIMS) => Box::deserialize(json).map(Subject::AddressClaim),
+            () if is(Resource::NODES) => Box::deserialize(json).map(Subject::Node),
+            () if is(Resource::RESOURCE_QUOTAS) => Box::deserialize(json).map(Subject::ResourceQuota),
+            () if is(Resource::NAMESPACES) => Box::deserialize(json).map(Subject::Namespace),
+            () if Spec::RESOURCES.contains(self.0) => Box::deserialize(json).map(Subject::Spec),
+            () => Box::deserialize(json).map(Subject::Other),
+        }
+    }
+}
+
+impl Subject {
+    pub(crate) fn parse(resource: &Resource, json: &str) -> Result<Self, JsonError> {
+        let mut parser = serde_json::Deserializer::from_str(json);
+        let subject =
+            Of(resource).deserialize(&mut parser).and_then(|subject| parser.end().map(|()| subject));
+        subject.map_err(|error| JsonError::locate(json, &error))
+    }
+
+    pub(crate) fn meta(&self) -> &Meta {
+        match self {
+            Self::Pod(object) => &object.metadata,
+            Self::Service(object) => &object.metadata,
+            Self::VolumeClaim(object) => &object.metadata,
+            Self::ResourceClaim(object) => &object.metadata,
+            Self::AddressClaim(object) => &object.metadata,
+            Self::Node(object) => &object.metadata,
+            Self::ResourceQuota(object) => &object.metadata,
+            Self::Spec(object) => &object.metadata,
+            Self::Namespace(object) | Self::Other(object) => &object.metadata,
+        }
+    }
+
+    pub(crate) fn cost(&self, resource: &Resource) -> Cost {
+        match self {
+            Self::Pod(pod) => Cost::of_pod(pod),
+            Self::Service(service) => Cost::of_service(service),
+            Self::VolumeClaim(claim) => Cost::of_volume_claim(claim),
+            Self::ResourceClaim(claim) => Cost::of_resource_claim(claim),
+            Self::Node(_) | Self::Spec(_) | Self::Namespace(_) => Cost::default(),
+            Self::AddressClaim(_) | Self::ResourceQuota(_) | Self::Other(_) => Cost::of_object(resource),
+        }
+    }
+
+    pub(crate) fn pod(&self) -> Option<&Pod> {
+        if let Self::Pod(pod) = self { Some(pod) } else { None }
+    }
+
+    pub(crate) fn service(&self) -> Option<&Service> {
+        if let Self::Service(service) = self { Some(service) } else { None }
+    }
+
+    pub(crate) fn namespace(&self) -> Option<stint_api::Namespace> {
+        let Self::Namespace(object) = self else { return None };
+        let Meta { labels, annotations, .. } = &object.metadata;
+        Some(stint_api::Namespace { labels: labels.clone(), annotations: annotations.clone() })
+    }
+}

@@ -1,0 +1,26 @@
+//! The module's entry points.
+
+use std::hint::black_box;
+
+use stint_api::abi;
+use wapc_guest::{CallResult, register_function};
+
+use crate::Chain;
+
+/// Heap that is set aside at the start, so that an ordinary call never grows the memory. The host
+/// keeps only those instances warm whose memory has not grown.
+const WARM_HEAP: usize = 48 << 10;
+
+#[allow(unsafe_code, reason = "waPC finds the entry point by its name")]
+#[unsafe(no_mangle)]
+extern "C" fn wapc_init() {
+    register_function(abi::ABI, |payload| serve(abi::ABI, payload));
+    register_function(abi::ASSESS, |payload| serve(abi::ASSESS, payload));
+    register_function(abi::DECIDE, |payload| serve(abi::DECIDE, payload));
+    register_function(abi::MEASURE, |payload| serve(abi::MEASURE, payload));
+    drop(black_box(Vec::<u8>::with_capacity(WARM_HEAP)));
+}
+
+fn serve(operation: &str, payload: &[u8]) -> CallResult {
+    Ok(abi::serve(&Chain, operation, payload).ok_or("no such operation")??)
+}
