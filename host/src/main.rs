@@ -1,2 +1,44 @@
 //! One quota, and pools of ports, UIDs and addresses, across a tenant's namespaces.
-fn main() {}
+
+mod policy;
+
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser, Subcommand};
+
+/// The exit status of a command that could not do its job. `stint check` keeps 1 for "no".
+const FAILED: u8 = 2;
+
+/// One quota, and pools of ports, UIDs and addresses, across a tenant's Kubernetes namespaces.
+#[derive(Parser)]
+#[command(name = "stint", version)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Print a completion script for a shell.
+    #[command(after_help = "Example:\n  source <(stint completions bash)")]
+    Completions { shell: clap_complete::Shell },
+}
+
+fn main() -> ExitCode {
+    let outcome = match Cli::parse().command {
+        Command::Completions { shell } => completions(shell),
+    };
+    outcome.unwrap_or_else(|error| {
+        eprintln!("error: {error:#}");
+        ExitCode::from(FAILED)
+    })
+}
+
+fn completions(shell: clap_complete::Shell) -> anyhow::Result<ExitCode> {
+    use clap_complete::Generator;
+
+    let mut command = Cli::command().bin_name("stint");
+    command.build();
+    shell.try_generate(&command, &mut std::io::stdout())?;
+    Ok(ExitCode::SUCCESS)
+}
