@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use granit_parser::{ErrorKind, Event, Parser, ScalarStyle, ScanError, StrInput, Tag};
+use granit_parser::{ErrorKind, Event, Options, Parser, ScalarStyle, ScanError, StrInput, Tag};
 use serde_json::Value;
 
 use crate::error::{Cause, Fault};
@@ -16,8 +16,10 @@ const BYTES_PER_VALUE: usize = 64;
 
 /// Reads the root of every document.
 pub(crate) fn read(text: &str) -> Result<Vec<Node>, Fault> {
+    let mut options = Options::default();
+    options.emit_comments = false;
     let mut reader = Reader {
-        parser: Parser::new_from_str(text),
+        parser: Parser::new_from_str_with_options(text, options),
         anchors: BTreeMap::new(),
         allowance: COPY_ALLOWANCE.saturating_add(text.len().saturating_mul(2)),
     };

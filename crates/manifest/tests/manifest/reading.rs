@@ -56,6 +56,13 @@ fn skips_empty_documents_and_keeps_braces_in_text() {
 }
 
 #[test]
+fn comments_may_stand_anywhere() {
+    let text = "# 1\na: # 2\n  # 3\n  - [x, # 4\n     z] # 5\n# 6\nb: | # 7\n  # text\n";
+    assert_eq!(values(text), [json!({"a": [["x", "z"]], "b": "# text\n"})]);
+    assert_eq!(values(format!("a:\n{}  b: 1", "# a long note\n".repeat(5000))), [json!({"a": {"b": 1}})]);
+}
+
+#[test]
 fn reads_every_usual_encoding_and_line_end() {
     let text = "\u{feff}a: é😀\r\nb: |\r\n  x\r\n";
     let utf16 =
