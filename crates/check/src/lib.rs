@@ -1,1 +1,87 @@
 //! Would these manifests be admitted? Workloads, API defaults and the report.
+//!
+//! [`check`] plays the API server and its controllers on a cluster in memory. It fills in defaults,
+//! expands workloads into pods, and puts every write to a [`Policy`](stint_api::Policy). Each cost
+//! and each verdict is the policy's. Nothing here reads a clock or a file, so it runs in a browser.
+//!
+//! ```
+//! use stint_check::{Options, check};
+//! use stint_manifest::parse;
+//!
+//! let state = parse("state.yaml", b"
+//! - {apiVersion: v1, kind: Namespace, metadata: {name: default}}
+//! - apiVersion: stint.dev/v1alpha1
+//!   kind: ClusterQuota
+//!   metadata: {name: all}
+//!   spec: {namespaceSelector: {}, hard: {secrets: 0}}
+//! ")?;
+//! let manifests = parse("app.yaml", b"{apiVersion: v1, kind: Secret, metadata: {name: key}}")?;
+//!
+//! let report = check(&stint_policy::Chain, &state, &manifests, &Options::default())?;
+//! assert!(!report.admitted);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod admission;
+mod cluster;
+mod defaults;
+mod error;
+mod fields;
+mod kinds;
+mod local_quota;
+mod needs;
+mod object;
+mod owners;
+pub mod report;
+mod run;
+mod shape;
+mod state;
+mod store;
+mod update;
+mod workload;
+
+use stint_api::NodePortRange;
+
+pub use error::{Error, Problem};
+pub use kinds::Kinds;
+pub use needs::{Depth, needs};
+pub use report::Report;
+pub use run::check;
+pub use state::stored_objects;
+pub use store::Stored;
+
+/// What the documents themselves do not say about the cluster.
+#[derive(Clone, Debug)]
+pub struct Options {
+    /// The namespace of objects that name none.
+    pub namespace: String,
+    /// How many pods a DaemonSet runs, in place of the state's Nodes.
+    pub nodes: Option<u32>,
+    /// The API server's range of node ports.
+    pub node_ports: NodePortRange,
+    /// The Unix time. Without it, a pod that is stuck in deletion keeps its cost.
+    pub now: Option<i64>,
+    /// Custom kinds, beyond those whose definitions are among the documents.
+    pub kinds: Kinds,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            namespace: "default".into(),
+            nodes: None,
+            node_ports: NodePortRange::default(),
+            now: None,
+            kinds: Kinds::default(),
+        }
+    }
+}
+
+impl Options {
+    /// The known kinds, and those that `documents` define.
+    fn kinds_with(&self, documents: [&[stint_manifest::Document]; 2]) -> Kinds {
+        let mut kinds = self.kinds.clone();
+        documents.into_iter().flatten().for_each(|document| kinds.learn_from(&document.value));
+        kinds
+    }
+}

@@ -1,0 +1,111 @@
+//! Puts writes to the policy, as the webhook does.
+
+use serde_json::Value;
+use stint_api::{Detail, ObjectKey, Phase, Policy, PolicyError, Record, Resource, Verdict};
+use stint_facts::Snapshot;
+
+use crate::cluster::{Gate, Write};
+use crate::fields::text;
+use crate::store::Store;
+use crate::{Options, Problem, local_quota};
+
+/// The API server does not send stint the writes in these namespaces. They still count.
+const EXEMPT: [&str; 3] = ["kube-node-lease", "kube-system", "stint-system"];
+
+pub(crate) fn is_exempt(namespace: &str) -> bool {
+    EXEMPT.contains(&namespace)
+}
+
+pub(crate) struct Admission<'a, P> {
+    policy: &'a P,
+    pub(crate) books: Snapshot,
+}
+
+impl<'a, P: Policy> Admission<'a, P> {
+    /// Opens the books on what is in `store`. An error comes with the object at fault.
+    pub(crate) fn open<'s>(
+        policy: &'a P,
+        store: &'s Store,
+        options: &Options,
+    ) -> Result<Self, (&'s ObjectKey, Problem)> {
+        let mut admission = Self { policy, books: Snapshot::new(options.node_ports, options.now) };
+        for (key, json) in store.iter() {
+            let record = admission.measure(key, json).map_err(|problem| (key, problem))?;
+            admission.books.store(record);
+        }
+        for (key, _) in store.iter().filter(|(key, _)| key.resource == Resource::RESOURCE_QUOTAS) {
+            local_quota::recount(&mut admission.books, store, key, None);
+        }
+        Ok(admission)
+    }
+
+    /// Whether the object would count, if only its namespace were known.
+    pub(crate) fn is_homeless(&self, key: &ObjectKey) -> bool {
+        key.is_namespaced()
+            && self.books.namespace(&key.namespace).is_none()
+            && !is_exempt(&key.namespace)
+            && ([Resource::PODS, Resource::SERVICES, Resource::ADDRESS_CLAIMS].contains(&key.resource)
+                || self.books.quotas().any(|tally| tally.quota().counts(&key.resource)))
+    }
+
+    fn measure(&self, key: &ObjectKey, json: &str) -> Result<Record, Problem> {
+        let reported = (key.resource == Resource::RESOURCE_QUOTAS).then(|| local_quota::with_status(json));
+        let record = self.policy.measure(&key.resource, reported.as_deref().unwrap_or(json).as_bytes())?;
+        match &record.detail {
+            Detail::Unreadable(cause) => Err(Problem::Undecided(cause.to_string())),
+            Detail::Spec(spec) => match spec.rule.as_ref().err().and_then(|faults| faults.first()) {
+                Some(fault) => Err(Problem::field(&fault.field, &fault.cause)),
+                None => Ok(record),
+            },
+            _ => Ok(record),
+        }
+    }
+}
+
+impl<P: Policy> Gate for Admission<'_, P> {
+    fn review(&mut self, phase: Phase, write: &Write) -> Result<Verdict, Problem> {
+        let key = &write.object.key;
+        if self.is_homeless(key) {
+            return Err(Problem::UnknownNamespace(key.namespace.clone()));
+        }
+        if is_exempt(&key.namespace) || key.resource == Resource::NODES {
+            return Ok(Verdict::default());
+        }
+        Ok(self.books.review(self.policy, phase, admission_review(write).as_bytes())?)
+    }
+
+    fn observe(&mut self, key: &ObjectKey, store: &Store) -> Result<(), Problem> {
+        let old = self.books.get(key).cloned();
+        match store.json(key) {
+            Some(json) => self.books.store(self.measure(key, json)?),
+            None => drop(self.books.remove(key)),
+        }
+        local_quota::follow(&mut self.books, store, key, old.as_ref());
+        Ok(())
+    }
+}
+
+impl From<PolicyError> for Problem {
+    fn from(error: PolicyError) -> Self {
+        match error {
+            PolicyError::Unreadable(error) if !error.path.is_empty() => Self::field(error.path, error.cause),
+            PolicyError::Unreadable(error) => Self::Undecided(error.cause),
+            PolicyError::Failed(cause) => Self::Undecided(cause),
+        }
+    }
+}
+
+/// The objects are JSON already, so the review is put together as text.
+fn admission_review(Write { object, json, old_json, sub_resource }: &Write) -> String {
+    let ObjectKey { resource, namespace, name } = &object.key;
+    let version = text(&object.value["apiVersion"]).rsplit('/').next().unwrap_or_default();
+    let [group, version, kind, plural, namespace, name] =
+        [resource.group(), version, object.kind(), resource.plural(), namespace, name].map(Value::from);
+    let (operation, old) = old_json.map_or(("CREATE", "null"), |old| ("UPDATE", old));
+    format!(
+        r#"{{"apiVersion":"admission.k8s.io/v1","kind":"AdmissionReview","request":{{"uid":"check",
+"kind":{{"group":{group},"version":{version},"kind":{kind}}},
+"resource":{{"group":{group},"version":{version},"resource":{plural}}},"subResource":"{sub_resource}",
+"namespace":{namespace},"name":{name},"operation":"{operation}","object":{json},"oldObject":{old}}}}}"#
+    )
+}

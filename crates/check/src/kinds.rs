@@ -1,0 +1,114 @@
+//! Which resource serves a kind, and whether it lives in a namespace.
+
+use std::collections::BTreeMap;
+
+use serde_json::Value;
+use stint_api::Resource;
+
+use crate::Problem;
+use crate::fields::text;
+
+/// The cluster-scoped kinds of Kubernetes and of stint, by group.
+const CLUSTER_SCOPED: &[(&str, &[&str])] = &[
+    ("", &["ComponentStatus", "Namespace", "Node", "PersistentVolume"]),
+    (
+        "admissionregistration.k8s.io",
+        &[
+            "MutatingAdmissionPolicy",
+            "MutatingAdmissionPolicyBinding",
+            "MutatingWebhookConfiguration",
+            "ValidatingAdmissionPolicy",
+            "ValidatingAdmissionPolicyBinding",
+            "ValidatingWebhookConfiguration",
+        ],
+    ),
+    ("apiextensions.k8s.io", &["CustomResourceDefinition"]),
+    ("apiregistration.k8s.io", &["APIService"]),
+    ("certificates.k8s.io", &["CertificateSigningRequest", "ClusterTrustBundle"]),
+    ("flowcontrol.apiserver.k8s.io", &["FlowSchema", "PriorityLevelConfiguration"]),
+    ("networking.k8s.io", &["IngressClass", "IPAddress", "ServiceCIDR"]),
+    ("node.k8s.io", &["RuntimeClass"]),
+    ("rbac.authorization.k8s.io", &["ClusterRole", "ClusterRoleBinding"]),
+    ("resource.k8s.io", &["DeviceClass", "ResourceSlice"]),
+    ("scheduling.k8s.io", &["PriorityClass"]),
+    (
+        "storage.k8s.io",
+        &["CSIDriver", "CSINode", "StorageClass", "VolumeAttachment", "VolumeAttributesClass"],
+    ),
+    ("stint.dev", &["AddressPool", "ClusterQuota", "Ledger", "PortPool", "UIDPool"]),
+];
+
+/// Kinds that would cost nothing, or limit nothing, if a slip hid what they are.
+const WEIGHTY: &[(&str, &[&str])] = &[
+    ("v1", &["LimitRange", "Namespace", "PersistentVolumeClaim", "Pod", "ReplicationController", "Service"]),
+    ("apps/v1", &["DaemonSet", "Deployment", "ReplicaSet", "StatefulSet"]),
+    ("batch/v1", &["CronJob", "Job"]),
+    ("stint.dev/v1alpha1", &["AddressClaim", "AddressPool", "ClusterQuota", "PortPool", "UIDPool"]),
+];
+
+/// What is known about kinds beyond the built-in ones.
+///
+/// A kind that nothing describes is taken to be namespaced, with a regular English plural.
+#[derive(Clone, Debug, Default)]
+pub struct Kinds(BTreeMap<String, BTreeMap<String, Served>>);
+
+/// How the API serves a kind.
+#[derive(Clone, Debug)]
+pub(crate) struct Served {
+    pub(crate) resource: Resource,
+    pub(crate) namespaced: bool,
+}
+
+impl Kinds {
+    /// Records that `resource` serves `kind`, as API discovery reports it.
+    pub fn learn(&mut self, kind: &str, resource: Resource, namespaced: bool) {
+        let group = self.0.entry(resource.group().to_owned()).or_default();
+        group.insert(kind.to_owned(), Served { resource, namespaced });
+    }
+
+    /// Learns from `object` if it is a CustomResourceDefinition.
+    pub(crate) fn learn_from(&mut self, object: &Value) {
+        if object["kind"] == "CustomResourceDefinition" {
+            let (spec, names) = (&object["spec"], &object["spec"]["names"]);
+            let resource = Resource::new(text(&spec["group"]), text(&names["plural"]));
+            self.learn(text(&names["kind"]), resource, spec["scope"] != "Cluster");
+        }
+    }
+
+    pub(crate) fn serve(&self, api_version: &str, kind: &str) -> Result<Served, Problem> {
+        let group = group_of(api_version);
+        if group == "kustomize.config.k8s.io" {
+            return Err(Problem::Kustomization);
+        }
+        check_spelling(api_version, kind)?;
+        let learned = self.0.get(group).and_then(|kinds| kinds.get(kind));
+        Ok(learned.cloned().unwrap_or_else(|| Served {
+            resource: Resource::of_kind(api_version, kind),
+            namespaced: !CLUSTER_SCOPED.iter().any(|(other, kinds)| *other == group && kinds.contains(&kind)),
+        }))
+    }
+}
+
+fn group_of(api_version: &str) -> &str {
+    api_version.split_once('/').map_or("", |(group, _)| group)
+}
+
+fn check_spelling(api_version: &str, kind: &str) -> Result<(), Problem> {
+    // Only a custom resource's group has a dot, and it may reuse any name.
+    let group = group_of(api_version);
+    if group.contains('.') && group != "stint.dev" {
+        return Ok(());
+    }
+    let mut known =
+        WEIGHTY.iter().flat_map(|(version, kinds)| kinds.iter().map(move |kind| (*version, *kind)));
+    match known.find(|(_, known)| known.eq_ignore_ascii_case(kind)) {
+        Some((_, known)) if known != kind => Err(Problem::field("kind", format!("write {known}"))),
+        Some((version, _)) if version != api_version => {
+            Err(Problem::field("apiVersion", format!("a {kind} is served by {version}, not {api_version}")))
+        }
+        None if group == "stint.dev" && !matches!(kind, "Allowance" | "Ledger") => {
+            Err(Problem::field("kind", format!("stint has no kind {kind}")))
+        }
+        _ => Ok(()),
+    }
+}

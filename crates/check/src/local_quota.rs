@@ -1,0 +1,86 @@
+//! Keeps the status of built-in ResourceQuotas up to date, as their controller would.
+//!
+//! The policy refuses what a namespace's own quota would, and it reads that from the status.
+
+use std::sync::Arc;
+
+use serde_json::Value;
+use stint_api::{Detail, Key, ObjectKey, Quantity, QuotaFacts, Record, Resource};
+use stint_facts::Snapshot;
+
+use crate::fields::{entries, fill_entries, slot};
+use crate::store::Store;
+
+/// A ResourceQuota with every limit of its spec in its status. [`recount`] corrects the usage.
+pub(crate) fn with_status(json: &str) -> String {
+    let mut quota: Value = serde_json::from_str(json).unwrap_or_default();
+    let hard = quota["spec"]["hard"].clone();
+    let zero = Value::from("0");
+    if hard.is_object() {
+        fill_entries(&mut quota, &["status", "used"], entries(&hard).map(|(name, _)| (name, &zero)));
+        *slot(&mut quota, &["status", "hard"]) = hard;
+    }
+    quota.to_string()
+}
+
+/// Sets the usage of the quota at `key`, which was `old`. A figure that is known already is kept,
+/// since the state may lack some of the objects behind it.
+pub(crate) fn recount(books: &mut Snapshot, store: &Store, key: &ObjectKey, old: Option<&Record>) {
+    let reported = store.get(key).unwrap_or_default();
+    edit(books, key, |books, quota| {
+        let before = old.and_then(facts).filter(|old| old.scopes == quota.scopes);
+        for row in &mut quota.rows {
+            if let Some(known) = before.and_then(|old| old.rows.iter().find(|old| old.key == row.key)) {
+                row.used = known.used;
+            } else if old.is_some() || reported["status"]["used"].get(row.name()).is_none() {
+                let Ok((_, resource)) = Key::parse(row.name()) else { continue };
+                let records = store.keys(&resource, &key.namespace).filter_map(|key| books.get(key));
+                let costs = records.map(|record| &record.footprint.cost);
+                let counted = costs.filter(|cost| quota.scopes.matches(&cost.traits));
+                row.used = counted.fold(Quantity::ZERO, |sum, cost| sum + cost.usage.get(&row.key));
+            }
+        }
+    });
+}
+
+/// Follows the change of the object at `changed` from `old`.
+pub(crate) fn follow(books: &mut Snapshot, store: &Store, changed: &ObjectKey, old: Option<&Record>) {
+    for key in store.keys(&Resource::RESOURCE_QUOTAS, &changed.namespace) {
+        if key == changed {
+            recount(books, store, key, old);
+            continue;
+        }
+        edit(books, key, |books, quota| {
+            let [old, new] = [old, books.get(changed)].map(|record| {
+                record.map(|record| &record.footprint.cost).filter(|cost| quota.scopes.matches(&cost.traits))
+            });
+            for row in &mut quota.rows {
+                let [old, new] =
+                    [old, new].map(|cost| cost.map_or(Quantity::ZERO, |it| it.usage.get(&row.key)));
+                row.used = (row.used + new - old).max(Quantity::ZERO);
+            }
+        });
+    }
+}
+
+/// The least that the unscoped ResourceQuotas of `namespace` have left of `amount`.
+pub(crate) fn left(books: &Snapshot, store: &Store, namespace: &str, amount: &Key) -> Option<Quantity> {
+    let quotas = store.keys(&Resource::RESOURCE_QUOTAS, namespace).filter_map(|key| facts(books.get(key)?));
+    let rows = quotas.filter(|quota| quota.scopes == Default::default()).flat_map(|quota| &quota.rows);
+    rows.filter(|row| row.key == *amount).map(|row| row.hard - row.used).min()
+}
+
+fn facts(record: &Record) -> Option<&QuotaFacts> {
+    match &record.detail {
+        Detail::LocalQuota(quota) => Some(quota),
+        _ => None,
+    }
+}
+
+fn edit(books: &mut Snapshot, key: &ObjectKey, change: impl FnOnce(&Snapshot, &mut QuotaFacts)) {
+    let Some(mut record) = books.get(key).cloned() else { return };
+    if let Detail::LocalQuota(quota) = &mut record.detail {
+        change(books, Arc::make_mut(quota));
+        books.store(record);
+    }
+}

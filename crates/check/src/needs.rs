@@ -1,0 +1,73 @@
+//! Which kinds a check has to read from a live cluster.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use stint_api::{Key, Resource};
+use stint_manifest::Document;
+
+use crate::fields::{entries, items};
+use crate::object::{CLAIM_TEMPLATES, LIMIT_RANGES, PRIORITY_CLASSES, RUNTIME_CLASSES, STORAGE_CLASSES};
+use crate::workload::Kind;
+
+/// How much of an object is needed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Depth {
+    /// It is only counted.
+    Metadata,
+    /// All of it.
+    Whole,
+}
+
+/// The resources that the state must hold for a check of `manifests`, besides `rules`, which are
+/// the cluster's ClusterQuotas and pools.
+pub fn needs(rules: &[Document], manifests: &[Document]) -> BTreeMap<Resource, Depth> {
+    let mut whole = BTreeSet::from([Resource::NAMESPACES, Resource::RESOURCE_QUOTAS]);
+    let mut counted = BTreeSet::new();
+    for document in rules.iter().chain(manifests) {
+        let (Ok(version), Ok(kind)) = (document.api_version(), document.kind()) else { continue };
+        let resource = Resource::of_kind(version, kind);
+        if resource == Resource::CLUSTER_QUOTAS || resource == Resource::RESOURCE_QUOTAS {
+            let keys = entries(&document.value["spec"]["hard"]).filter_map(|(name, _)| Key::parse(name).ok());
+            counted.extend(keys.map(|(_, resource)| resource));
+        } else if resource == Resource::PORT_POOLS {
+            whole.insert(Resource::SERVICES);
+        } else if resource == Resource::ADDRESS_POOLS {
+            whole.extend([Resource::SERVICES, Resource::NODES, Resource::ADDRESS_CLAIMS]);
+        } else if resource == Resource::VOLUME_CLAIMS {
+            whole.extend([resource, STORAGE_CLASSES.clone()]);
+        } else if let Some(kind) = Kind::of(&resource) {
+            counted.extend(kind.intermediate_resource());
+            whole.extend(for_pods(document).chain([resource]));
+            match kind {
+                Kind::DaemonSet => whole.extend([Resource::NODES]),
+                Kind::StatefulSet => whole.extend([Resource::VOLUME_CLAIMS, STORAGE_CLASSES.clone()]),
+                _ => {}
+            }
+        } else if resource == Resource::PODS {
+            whole.extend(for_pods(document));
+        } else if resource.has_costly_spec() || resource == Resource::ADDRESS_CLAIMS {
+            whole.insert(resource);
+        }
+    }
+    let depth = |resource: &Resource| {
+        if whole.contains(resource) || resource.has_costly_spec() { Depth::Whole } else { Depth::Metadata }
+    };
+    counted.union(&whole).map(|resource| (resource.clone(), depth(resource))).collect()
+}
+
+/// What the pods of a manifest are compared with, and take their defaults from.
+fn for_pods(document: &Document) -> impl Iterator<Item = Resource> {
+    let spec = ["/spec/jobTemplate/spec/template/spec", "/spec/template/spec", "/spec"]
+        .into_iter()
+        .find_map(|pointer| document.value.pointer(pointer));
+    let has = |field| spec.is_some_and(|spec| spec.get(field).is_some());
+    let mut volumes = spec.into_iter().flat_map(|spec| items(&spec["volumes"]));
+    let optional = [
+        has("runtimeClassName").then(|| RUNTIME_CLASSES.clone()),
+        has("resourceClaims").then(|| CLAIM_TEMPLATES.clone()),
+        volumes.any(|volume| volume.get("ephemeral").is_some()).then(|| STORAGE_CLASSES.clone()),
+    ];
+    [Resource::PODS, LIMIT_RANGES.clone(), PRIORITY_CLASSES.clone()]
+        .into_iter()
+        .chain(optional.into_iter().flatten())
+}

@@ -1,0 +1,74 @@
+//! Whether a new pod template starts a rollout.
+
+use serde::Deserialize;
+use serde_json::Value;
+use stint_api::Quantity;
+
+use crate::fields::{entries, items};
+
+/// Keys that the API server or kubectl add to a stored template. None of them bears on a cost.
+const ADDED: &[&str] = &[
+    "apiVersion",
+    "batch.kubernetes.io/controller-uid",
+    "batch.kubernetes.io/job-name",
+    "controller-uid",
+    "defaultMode",
+    "divisor",
+    "dnsPolicy",
+    "expirationSeconds",
+    "failureThreshold",
+    "imagePullPolicy",
+    "job-name",
+    "kubectl.kubernetes.io/restartedAt",
+    "path",
+    "periodSeconds",
+    "protocol",
+    "restartPolicy",
+    "schedulerName",
+    "scheme",
+    "serviceAccount",
+    "successThreshold",
+    "terminationGracePeriodSeconds",
+    "terminationMessagePath",
+    "terminationMessagePolicy",
+    "timeoutSeconds",
+    "volumeMode",
+];
+
+/// Whether applying `new` would leave the `stored` template as it is.
+pub(super) fn same(stored: &Value, new: &Value) -> bool {
+    // On an init container, `restartPolicy` is never a default: it makes a sidecar.
+    let sidecars = |template: &Value| -> Vec<bool> {
+        let containers = items(&template["spec"]["initContainers"]);
+        containers.iter().map(|container| container["restartPolicy"] == "Always").collect()
+    };
+    same_under("", stored, new) && sidecars(stored) == sidecars(new)
+}
+
+fn same_under(parent: &str, stored: &Value, new: &Value) -> bool {
+    if matches!(parent, "requests" | "limits") {
+        let amounts = |list| {
+            let amount = |value| Quantity::deserialize(value).ok().map(Quantity::round_up_to_milli);
+            entries(list).map(move |(name, value)| (name, amount(value)))
+        };
+        return amounts(stored).eq(amounts(new));
+    }
+    match (stored, new) {
+        (Value::Object(_), Value::Object(_) | Value::Null) | (Value::Null, Value::Object(_)) => {
+            let mut only_stored = entries(stored).filter(|(key, _)| new.get(key).is_none());
+            entries(new).all(|(key, value)| same_under(key, &stored[key], value))
+                && only_stored
+                    .all(|(key, value)| ADDED.contains(&key.as_str()) || same_under(key, value, &Value::Null))
+        }
+        (Value::Array(stored), Value::Array(new)) => {
+            stored.len() == new.len() && std::iter::zip(stored, new).all(|(a, b)| same_under(parent, a, b))
+        }
+        (Value::Null, other) | (other, Value::Null) => is_blank(other),
+        _ => stored == new,
+    }
+}
+
+/// Go leaves these out when it writes an object.
+fn is_blank(value: &Value) -> bool {
+    value.is_null() || *value == "" || *value == false || value.as_array().is_some_and(Vec::is_empty)
+}
