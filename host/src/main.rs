@@ -1,5 +1,7 @@
 //! One quota, and pools of ports, UIDs and addresses, across a tenant's namespaces.
 
+mod check;
+mod import;
 mod policy;
 
 use std::process::ExitCode;
@@ -19,6 +21,10 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Say whether manifests would be admitted, and what they would leave free.
+    Check(check::Args),
+    /// Convert OpenShift, KubeSphere and Capsule quotas to ClusterQuotas.
+    Import(import::Args),
     /// Print a completion script for a shell.
     #[command(after_help = "Example:\n  source <(stint completions bash)")]
     Completions { shell: clap_complete::Shell },
@@ -26,6 +32,8 @@ enum Command {
 
 fn main() -> ExitCode {
     let outcome = match Cli::parse().command {
+        Command::Check(args) => check::run(args),
+        Command::Import(args) => import::run(args),
         Command::Completions { shell } => completions(shell),
     };
     outcome.unwrap_or_else(|error| {
