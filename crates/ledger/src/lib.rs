@@ -1,1 +1,41 @@
 //! The ledger protocol, with no I/O and no clock of its own.
+//!
+//! stint keeps no counter. Each [`Replica`] works out
+//!
+//! ```text
+//! used = objects in its own watch  ∪  holds in the ledger
+//! ```
+//!
+//! where a *hold* is an admitted write that may not be visible yet, and a [`Ledger`] is a small
+//! object that replicas change by compare-and-swap. `docs/protocol.md` gives the rules and the
+//! reasons for them.
+//!
+//! Watch events come in through [`Replica`]'s methods. Everything that goes out, and the time, is
+//! an [`Environment`]'s business, so the same code runs on a cluster and in the simulation.
+//!
+//! - `catalog` keeps the watched objects, and routes each namespace to its books.
+//! - `book` is the state of one ledger and of what it covers. It is synchronous, and is told the time.
+//! - `admit` takes one review through its books.
+//! - `keeper` does the reads and writes that a book asks for.
+
+mod admit;
+mod book;
+mod catalog;
+mod config;
+mod env;
+mod keeper;
+mod ledger;
+mod positions;
+mod replica;
+mod report;
+mod slot;
+
+pub use admit::Undecided;
+pub use book::Standing;
+pub use catalog::Stored;
+pub use config::Config;
+pub use env::{ApiError, Environment, Moment};
+pub use ledger::{Entries, Grant, Hold, Id, Ledger, Owner, Seal};
+pub use positions::Position;
+pub use replica::Replica;
+pub use report::{BookReport, PoolsReport, QuotaReport, SpecReport};

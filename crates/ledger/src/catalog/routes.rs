@@ -1,0 +1,42 @@
+//! What a review looks up before it locks any book. Reviews never lock the catalog.
+
+use std::sync::Arc;
+use std::sync::atomic::AtomicUsize;
+
+use arc_swap::ArcSwap;
+use dashmap::DashMap;
+use stint_api::{Namespace, NodePortRange, QuotaFacts, Text, Version};
+use stint_facts::Pools;
+
+use crate::slot::Slot;
+
+/// All that applies to one namespace.
+pub(crate) struct Route {
+    pub(crate) namespace: Arc<Namespace>,
+    pub(crate) version: Version,
+    /// The books of the quotas that select it, in the order of their owners.
+    pub(crate) quotas: Vec<Arc<Slot>>,
+    /// Its own ResourceQuotas, in name order.
+    pub(crate) local_quotas: Vec<Arc<QuotaFacts>>,
+    /// How many reviews are under way for its tenant, or for itself if it has no quota.
+    pub(crate) reviews: Arc<AtomicUsize>,
+}
+
+#[derive(Clone)]
+pub(crate) struct PoolBooks {
+    pub(crate) pools: Pools,
+    /// The book of each space that has a pool.
+    pub(crate) books: [Option<Arc<Slot>>; 3],
+}
+
+pub(crate) struct Routes {
+    pub(crate) namespaces: DashMap<Text, Arc<Route>>,
+    pub(crate) pools: ArcSwap<PoolBooks>,
+}
+
+impl Routes {
+    pub(crate) fn new(node_ports: NodePortRange) -> Self {
+        let pools = PoolBooks { pools: Pools::new(node_ports), books: Default::default() };
+        Self { namespaces: DashMap::new(), pools: ArcSwap::from_pointee(pools) }
+    }
+}

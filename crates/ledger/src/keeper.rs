@@ -1,0 +1,162 @@
+//! The task that does one book's reads and writes.
+
+use std::collections::BTreeMap;
+use std::pin::pin;
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures::future::select;
+use futures::{FutureExt, StreamExt, stream};
+use stint_api::{Resource, Version};
+
+use crate::book::Job;
+use crate::env::until;
+use crate::slot::Slot;
+use crate::{ApiError, Entries, Environment, Id, Ledger, Moment, Replica};
+
+/// The pause after a call that failed. It doubles up to [`LONGEST_RETRY`].
+const FIRST_RETRY: Duration = Duration::from_millis(50);
+const LONGEST_RETRY: Duration = Duration::from_secs(1);
+
+/// How many expired holds are looked up at once.
+const PROOFS_AT_ONCE: usize = 16;
+
+pub(crate) struct Keeper<E: Environment> {
+    pub(crate) replica: Arc<Replica<E>>,
+    pub(crate) slot: Arc<Slot>,
+}
+
+impl<E: Environment> Keeper<E> {
+    /// Runs until the book is retired. Expiry runs apart, so that its reads never delay a review.
+    pub(crate) async fn run(self) {
+        select(pin!(self.write()), pin!(self.reap())).await;
+    }
+
+    async fn write(&self) {
+        let (env, mut retry) = (self.replica.env(), FIRST_RETRY);
+        loop {
+            let (job, news) = {
+                let mut book = self.slot.lock();
+                (book.next_job(env.now(), &self.replica.positions, || Id(env.random())), book.work.listen())
+            };
+            // The read that follows a failed write says nothing about the next write.
+            let proves_health = !matches!(job, Job::Read(_) | Job::Rest(_));
+            let outcome = match job {
+                Job::Retire => return,
+                Job::Rest(None) => news.map(Ok).await,
+                Job::Rest(Some(moment)) => until(env, moment, news).map(|_| Ok(())).await,
+                job => {
+                    drop(news);
+                    self.perform(job).await
+                }
+            };
+            if let Err(ApiError::Failed(_)) = outcome {
+                env.sleep_until(env.now() + retry).await;
+                retry = LONGEST_RETRY.min(retry * 2);
+            } else if proves_health {
+                retry = FIRST_RETRY;
+            }
+        }
+    }
+
+    async fn perform(&self, job: Job) -> Result<(), ApiError> {
+        let (env, owner) = (self.replica.env(), &self.slot.owner);
+        match job {
+            Job::Rest(_) | Job::Retire => Ok(()),
+            Job::Read(before) => {
+                let result = env.read_ledger(owner).await;
+                let outcome = outcome(&result);
+                self.slot.lock().was_read(result, before, env.now());
+                outcome
+            }
+            Job::Write(base, entries) => {
+                let result = env.write_ledger(owner, Some(&base), &entries).await;
+                let outcome = outcome(&result);
+                let contended = self.slot.lock().written(result, env.now());
+                // The winner of a write knows the new version first, and would win for ever.
+                if let Some(took) = contended {
+                    let fraction = (env.random() % 1024) as f32 / 512.0;
+                    env.sleep_until(env.now() + took.mul_f32(fraction).min(FIRST_RETRY)).await;
+                }
+                outcome
+            }
+            Job::Create => self.reshape(None, Entries::default()).await,
+            Job::Vouch(blank) => {
+                // No ledger is opened before an owner records one, so no record means no earlier ledger.
+                if env.recorded_ledgers(owner).await?.iter().any(|recorded| *recorded != blank.uid) {
+                    self.slot.lock().set_successor(blank.uid);
+                    return Ok(());
+                }
+                env.record_ledger(owner, blank.uid).await?;
+                self.reshape(Some(&blank), Entries { seal: blank.next_seal(), ..Entries::default() }).await
+            }
+            Job::Rebuild(lost, resources) => {
+                let marks = self.live_marks(resources, env.now()).await?;
+                let spec_generation = self.slot.lock().generation();
+                let entries =
+                    Entries { seal: lost.next_seal(), spec_generation, marks, ..Entries::default() };
+                self.reshape(Some(&lost), entries).await
+            }
+            Job::Record(ledger) => env.record_ledger(owner, ledger).await,
+            Job::Doubt(ledger, resource, mark) => match env.list_version(&resource).await? {
+                reached if reached >= mark => Ok(()),
+                _ => self.reshape(Some(&ledger), Entries::default()).await,
+            },
+        }
+    }
+
+    async fn reshape(&self, base: Option<&Ledger>, entries: Entries) -> Result<(), ApiError> {
+        let env = self.replica.env();
+        let result = env.write_ledger(&self.slot.owner, base, &entries).await;
+        let outcome = outcome(&result);
+        self.slot.lock().reshaped(result, env.now());
+        outcome
+    }
+
+    /// Ends what a failed write or a dead replica left behind. Whatever the book learns of while
+    /// this sleeps ends later than the sleep does, so nothing needs to wake it.
+    async fn reap(&self) {
+        let env = self.replica.env();
+        loop {
+            let now = env.now();
+            let (expired, mut next) = self.slot.lock().expired(now);
+            let proofs = stream::iter(expired).map(|(id, key)| async move {
+                let found = env.get(&key).await?;
+                self.slot.lock().expire(id, found.map(|record| record.version));
+                Ok::<_, ApiError>(())
+            });
+            let mut failed =
+                proofs.buffer_unordered(PROOFS_AT_ONCE).fold(false, async |any, it| any | it.is_err()).await;
+
+            let grants = self.slot.lock().grant_ends();
+            for (id, resource, end) in grants {
+                if now < end {
+                    next = next.min(end);
+                } else if let Ok(marks) = self.live_marks([resource, Resource::NAMESPACES], end).await {
+                    self.slot.lock().reclaim(id, &marks);
+                } else {
+                    failed = true;
+                }
+            }
+            env.sleep_until(if failed { next.min(env.now() + LONGEST_RETRY) } else { next }).await;
+        }
+    }
+
+    /// Marks that cover all that had landed by the moment `after`.
+    async fn live_marks(
+        &self,
+        resources: impl IntoIterator<Item = Resource>,
+        after: Moment,
+    ) -> Result<BTreeMap<Resource, Version>, ApiError> {
+        let mut marks = BTreeMap::new();
+        for resource in resources {
+            let newest = self.replica.newest(&resource, after).await?;
+            marks.insert(resource, newest);
+        }
+        Ok(marks)
+    }
+}
+
+fn outcome<T>(result: &Result<T, ApiError>) -> Result<(), ApiError> {
+    result.as_ref().map(drop).map_err(ApiError::clone)
+}

@@ -1,0 +1,182 @@
+//! What is stored in a `Ledger` object.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use stint_api::{Claim, ObjectKey, Resource, Space, Tenure, Text, Uid, Usage, Version, Write};
+use stint_facts::Cursors;
+
+/// Whose ledger it is. A review that needs several goes through them in this order.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Owner {
+    /// One ClusterQuota.
+    Quota {
+        /// Its name.
+        name: Text,
+        /// A quota that is deleted and made again starts a new ledger.
+        uid: Uid,
+    },
+    /// All the pools of one space.
+    Pools(Space),
+}
+
+impl Owner {
+    /// The name of the `Ledger` object.
+    pub fn ledger_name(&self) -> String {
+        match self {
+            Self::Quota { uid, .. } => format!("quota-{uid}"),
+            Self::Pools(Space::Ports) => "ports".into(),
+            Self::Pools(Space::Uids) => "uids".into(),
+            Self::Pools(Space::Addresses) => "addresses".into(),
+        }
+    }
+}
+
+impl fmt::Display for Owner {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Quota { name, .. } => write!(f, "ClusterQuota {name}"),
+            Self::Pools(space) => write!(f, "the {}s", stint_api::pool_kind(*space)),
+        }
+    }
+}
+
+/// One state of a `Ledger` object.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Ledger {
+    /// `metadata.uid`.
+    pub uid: Uid,
+    /// `metadata.resourceVersion`.
+    pub version: Version,
+    /// `metadata.generation`, which starts at 1 and goes up by 1 whenever the spec changes.
+    pub generation: u64,
+    /// `spec`. One that cannot be read stands as the default.
+    pub entries: Entries,
+}
+
+impl Ledger {
+    /// Whether the entries can be trusted: a replica wrote them, to this very object, last.
+    pub fn is_sealed(&self) -> bool {
+        self.entries.seal == Some(Seal { uid: self.uid, generation: self.generation })
+    }
+
+    /// The seal for the next write.
+    pub(crate) fn next_seal(&self) -> Option<Seal> {
+        Some(Seal { uid: self.uid, generation: self.generation + 1 })
+    }
+}
+
+/// The uid and generation that the object had once these entries were written. A copy from a
+/// backup and an edit by hand both break it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[allow(missing_docs)]
+pub struct Seal {
+    pub uid: Uid,
+    pub generation: u64,
+}
+
+/// The `spec` of a `Ledger`.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Entries {
+    /// Absent from a ledger that is new, or known to be lost.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub seal: Option<Seal>,
+    /// The newest generation of the quota's spec that a write was made under.
+    pub spec_generation: u64,
+    /// How far a replica's watch of each resource must have come before it may decide.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub marks: BTreeMap<Resource, Version>,
+    /// Admitted writes that may not be visible yet, and offers.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub holds: BTreeMap<Id, Hold>,
+    /// Room that replicas admit from without writing.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub grants: BTreeMap<Id, Grant>,
+    /// The last value that was allocated from each pool.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub cursors: Cursors,
+}
+
+/// Names a hold or a grant.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Id(pub u64);
+
+impl Serialize for Id {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(&format_args!("{:016x}", self.0))
+    }
+}
+
+impl<'de> Deserialize<'de> for Id {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        u64::from_str_radix(&Text::deserialize(deserializer)?, 16).map(Self).map_err(serde::de::Error::custom)
+    }
+}
+
+/// What an admitted write takes, until it is seen to have landed or is known not to.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Hold {
+    /// The object.
+    pub object: ObjectKey,
+    /// The write. An offer, which the mutating webhook makes, has none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub write: Option<Write>,
+    /// What the object will take from the quota.
+    #[serde(default, skip_serializing_if = "Usage::is_empty")]
+    pub usage: Usage,
+    /// What it will take from the pools.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub claims: Vec<Claim>,
+}
+
+impl Hold {
+    pub(crate) fn tenure(&self) -> Tenure {
+        if self.write.is_some() { Tenure::Held } else { Tenure::Offered }
+    }
+
+    /// At least the length of its JSON.
+    pub(crate) fn weight(&self) -> usize {
+        let ObjectKey { resource, namespace, name } = &self.object;
+        let usage = self.usage.iter().map(|(key, _)| key.as_str().len() + 40);
+        let claims =
+            self.claims.iter().map(|claim| 110 + claim.share.as_ref().map_or(0, |share| 6 * share.len()));
+        190 + resource.as_str().len() + namespace.len() + name.len() + usage.chain(claims).sum::<usize>()
+    }
+}
+
+/// A slice of a quota's free room that one replica admits from in memory. All others count it as
+/// used.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Grant {
+    /// The replica.
+    pub holder: Text,
+    /// The objects that it is for.
+    pub resource: Resource,
+    /// The room.
+    pub room: Usage,
+    /// Whether another replica wants it back.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub recalled: bool,
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The first released format. Every later release must read it whole.
+    const STORED: &str = include_str!("../tests/ledger-v1alpha1.json");
+
+    #[test]
+    fn the_stored_format_is_read_whole() {
+        let entries: Entries = serde_json::from_str(STORED).unwrap();
+        assert_eq!(
+            serde_json::to_value(&entries).unwrap(),
+            serde_json::from_str::<serde_json::Value>(STORED).unwrap()
+        );
+        for hold in entries.holds {
+            assert!(serde_json::to_string(&hold).unwrap().len() <= hold.1.weight());
+        }
+    }
+}

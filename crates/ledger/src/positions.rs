@@ -1,0 +1,46 @@
+//! How far each watch has come.
+
+use std::sync::Arc;
+
+use dashmap::DashMap;
+use event_listener::Event;
+use stint_api::{Resource, Version};
+
+/// The state of the watch of one resource.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub enum Position {
+    /// Its first list has not arrived.
+    #[default]
+    Listing,
+    /// The books have every change up to this version.
+    At(Version),
+    /// It cannot be listed, for this reason.
+    Uncountable(Arc<str>),
+}
+
+/// A position moves only after every book has the change, so a book that is locked is never behind
+/// a position that is read.
+#[derive(Default)]
+pub(crate) struct Positions {
+    positions: DashMap<Resource, Position>,
+    pub(crate) moved: Event,
+}
+
+impl Positions {
+    pub(crate) fn get(&self, resource: &Resource) -> Position {
+        self.positions.get(resource).map(|position| position.clone()).unwrap_or_default()
+    }
+
+    pub(crate) fn set(&self, resource: &Resource, position: Position) {
+        self.positions.insert(resource.clone(), position);
+        self.moved.notify(usize::MAX);
+    }
+
+    /// Moves a watch that has been listed forwards.
+    pub(crate) fn advance(&self, resource: &Resource, version: Version) {
+        if let Some(Position::At(at)) = self.positions.get_mut(resource).as_deref_mut() {
+            *at = version.max(*at);
+        }
+        self.moved.notify(usize::MAX);
+    }
+}
