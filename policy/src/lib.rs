@@ -6,6 +6,8 @@
 
 mod checks;
 mod claims;
+#[cfg(target_arch = "wasm32")]
+mod kubewarden;
 mod measure;
 mod reason;
 mod review;

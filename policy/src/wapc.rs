@@ -5,7 +5,7 @@ use std::hint::black_box;
 use stint_api::abi;
 use wapc_guest::{CallResult, register_function};
 
-use crate::Chain;
+use crate::{Chain, kubewarden, text};
 
 /// Heap that is set aside at the start, so that an ordinary call never grows the memory. The host
 /// keeps only those instances warm whose memory has not grown.
@@ -18,6 +18,9 @@ extern "C" fn wapc_init() {
     register_function(abi::ASSESS, |payload| serve(abi::ASSESS, payload));
     register_function(abi::DECIDE, |payload| serve(abi::DECIDE, payload));
     register_function(abi::MEASURE, |payload| serve(abi::MEASURE, payload));
+    register_function("validate", |payload| Ok(kubewarden::validate(text(payload)?)?));
+    register_function("validate_settings", |payload| Ok(kubewarden::validate_settings(text(payload)?)?));
+    register_function("protocol_version", |_| Ok(kubewarden::PROTOCOL_VERSION.into()));
     drop(black_box(Vec::<u8>::with_capacity(WARM_HEAP)));
 }
 

@@ -54,6 +54,16 @@ impl Selector {
         self.labels.iter().all(|(key, operator, values)| operator.accepts(values, namespace.labels.get(key)))
             && self.annotations.iter().all(|(key, value)| namespace.annotations.get(key) == Some(value))
     }
+
+    /// A label selector in the API server's syntax that every selected namespace passes, if there
+    /// is one that narrows a list. Other namespaces may pass it too.
+    pub fn required_labels(&self) -> Option<String> {
+        let narrowing = self.labels.iter().filter(|(_, operator, values)| {
+            *operator == Operator::In && values.iter().all(|value| !value.is_empty())
+        });
+        let terms = narrowing.map(|(key, _, values)| format!("{key} in ({})", values.join(",")));
+        terms.reduce(|all, term| format!("{all},{term}"))
+    }
 }
 
 fn is_label(text: &str, longest: usize) -> bool {

@@ -6,6 +6,8 @@ use std::marker::PhantomData;
 use serde::de::{Error, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use stint_quantity::Quantity;
+use time::UtcDateTime;
+use time::format_description::well_known::Rfc3339;
 
 /// A string that needs no allocation when it is short, as most names are.
 pub type Text = compact_str::CompactString;
@@ -34,8 +36,8 @@ pub struct Meta {
 }
 
 fn unix_seconds<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<i64>, D::Error> {
-    let parse = |text: Text| match text.parse::<jiff::Timestamp>() {
-        Ok(time) => Ok(time.as_second()),
+    let parse = |text: Text| match UtcDateTime::parse(&text, &Rfc3339) {
+        Ok(time) => Ok(time.unix_timestamp()),
         Err(_) => Err(D::Error::custom("expected a time such as 2026-01-31T12:00:00Z")),
     };
     Option::deserialize(deserializer)?.map(parse).transpose()

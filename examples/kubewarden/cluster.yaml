@@ -1,0 +1,76 @@
+# With no settings, the cluster's ClusterQuotas and pools apply. This policy fills in ports, blocks,
+# users and addresses.
+apiVersion: policies.kubewarden.io/v1
+kind: ClusterAdmissionPolicy
+metadata:
+  name: stint-fill
+spec:
+  module: registry://registry.example/stint-policy:0.1.0
+  mutating: true
+  backgroundAudit: false
+  namespaceSelector:
+    matchExpressions:
+      - {key: kubernetes.io/metadata.name, operator: NotIn, values: [kube-system, kube-node-lease]}
+  rules:
+    - apiGroups: [""]
+      apiVersions: [v1]
+      resources: [pods, pods/ephemeralcontainers, services, namespaces, namespaces/status, namespaces/finalize]
+      operations: [CREATE, UPDATE]
+    - apiGroups: [stint.dev]
+      apiVersions: [v1alpha1]
+      resources: [addressclaims]
+      operations: [CREATE, UPDATE]
+  contextAwareResources:
+    - {apiVersion: v1, kind: Namespace}
+    - {apiVersion: v1, kind: Node}
+    - {apiVersion: v1, kind: Pod}
+    - {apiVersion: v1, kind: ResourceQuota}
+    - {apiVersion: v1, kind: Service}
+    - {apiVersion: stint.dev/v1alpha1, kind: AddressClaim}
+    - {apiVersion: stint.dev/v1alpha1, kind: AddressPool}
+    - {apiVersion: stint.dev/v1alpha1, kind: ClusterQuota}
+    - {apiVersion: stint.dev/v1alpha1, kind: PortPool}
+    - {apiVersion: stint.dev/v1alpha1, kind: UIDPool}
+---
+# This one sees each object after every mutating webhook has had its turn.
+apiVersion: policies.kubewarden.io/v1
+kind: ClusterAdmissionPolicy
+metadata:
+  name: stint-enforce
+spec:
+  module: registry://registry.example/stint-policy:0.1.0
+  mutating: false
+  backgroundAudit: true
+  namespaceSelector:
+    matchExpressions:
+      - {key: kubernetes.io/metadata.name, operator: NotIn, values: [kube-system, kube-node-lease]}
+  rules:
+    - apiGroups: [""]
+      apiVersions: [v1]
+      resources: [pods, pods/resize, pods/ephemeralcontainers, persistentvolumeclaims]
+      operations: [CREATE, UPDATE]
+    - apiGroups: [""]
+      apiVersions: [v1]
+      resources: [services, services/status, namespaces, namespaces/status, namespaces/finalize]
+      operations: [CREATE, UPDATE]
+    - apiGroups: [resource.k8s.io]
+      apiVersions: [v1]
+      resources: [resourceclaims]
+      operations: [CREATE, UPDATE]
+    - apiGroups: [stint.dev]
+      apiVersions: [v1alpha1]
+      resources: [clusterquotas, portpools, uidpools, addresspools, addressclaims]
+      operations: [CREATE, UPDATE]
+  contextAwareResources:
+    - {apiVersion: v1, kind: Namespace}
+    - {apiVersion: v1, kind: Node}
+    - {apiVersion: v1, kind: PersistentVolumeClaim}
+    - {apiVersion: v1, kind: Pod}
+    - {apiVersion: v1, kind: ResourceQuota}
+    - {apiVersion: v1, kind: Service}
+    - {apiVersion: resource.k8s.io/v1, kind: ResourceClaim}
+    - {apiVersion: stint.dev/v1alpha1, kind: AddressClaim}
+    - {apiVersion: stint.dev/v1alpha1, kind: AddressPool}
+    - {apiVersion: stint.dev/v1alpha1, kind: ClusterQuota}
+    - {apiVersion: stint.dev/v1alpha1, kind: PortPool}
+    - {apiVersion: stint.dev/v1alpha1, kind: UIDPool}

@@ -1,0 +1,30 @@
+# A quota in the policy's own settings. It needs nothing of stint but the module.
+apiVersion: policies.kubewarden.io/v1
+kind: ClusterAdmissionPolicy
+metadata:
+  name: stint-quota
+spec:
+  module: registry://registry.example/stint-policy:0.1.0
+  mutating: false
+  namespaceSelector:
+    matchExpressions:
+      - {key: tenant, operator: Exists}
+  rules:
+    - apiGroups: [""]
+      apiVersions: [v1]
+      resources: [pods, pods/resize]
+      operations: [CREATE, UPDATE]
+  contextAwareResources:
+    - {apiVersion: v1, kind: Namespace}
+    - {apiVersion: v1, kind: Pod}
+    - {apiVersion: v1, kind: ResourceQuota}
+  settings:
+    clusterQuotas:
+      acme:
+        namespaceSelector:
+          matchLabels:
+            tenant: acme
+        hard:
+          pods: "4"
+          requests.cpu: "2"
+          requests.memory: 4Gi

@@ -1,0 +1,132 @@
+//! The policy under Kubewarden, which keeps no books and calls a policy once for each request.
+//!
+//! So this module stands in for stint's host: it reads the state that the request needs, and runs
+//! both phases of the chain over it.
+
+mod cluster;
+mod patch;
+mod query;
+mod settings;
+
+use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
+use stint_api::{JsonError, Phase, PolicyError, Text};
+use stint_object::{Bare, from_json};
+
+use self::cluster::Cluster;
+use self::query::Kind;
+
+/// What Kubewarden reads before it runs the module. A custom section takes no room in memory.
+#[allow(unsafe_code, reason = "Kubewarden finds the section by its name")]
+#[unsafe(link_section = "io.kubewarden.metadata")]
+static _METADATA: [u8; include_bytes!("metadata.json").len()] = *include_bytes!("metadata.json");
+
+/// The reply to `protocol_version`, which is JSON.
+pub(crate) const PROTOCOL_VERSION: &str = r#""v1""#;
+
+/// Why a request got no verdict, and so is refused.
+#[derive(Debug, thiserror::Error)]
+enum Error {
+    #[error("the settings are not valid: {0}")]
+    Settings(String),
+    #[error("cannot read {kind} objects: {cause}")]
+    Host { kind: Text, cause: String },
+    #[error("cannot fill in {0}")]
+    Patch(String),
+    #[error(transparent)]
+    Json(#[from] JsonError),
+    #[error(transparent)]
+    Policy(#[from] PolicyError),
+}
+
+/// The payload of `validate`. To the chain, which reads only `request`, it is a review as it stands.
+#[derive(Deserialize)]
+struct Payload<'a> {
+    #[serde(borrow)]
+    request: Request<'a>,
+    settings: Option<&'a RawValue>,
+}
+
+#[derive(Deserialize)]
+struct Request<'a> {
+    uid: Text,
+    kind: Kind,
+    operation: Text,
+    #[serde(borrow)]
+    object: Option<&'a RawValue>,
+}
+
+impl Request<'_> {
+    /// The audit scanner replays a stored object as a create, under the object's own uid. The API
+    /// server gives each request a random one.
+    fn is_audit(&self) -> bool {
+        let created = self.object.filter(|_| self.operation == "CREATE");
+        let object = created.and_then(|object| from_json::<Bare>(object.get()).ok());
+        object.is_some_and(|object| object.metadata.uid.as_ref() == Some(&self.uid))
+    }
+}
+
+#[derive(Default, Serialize)]
+struct Response {
+    accepted: bool,
+    message: Option<String>,
+    code: Option<u16>,
+    mutated_object: Option<Box<RawValue>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    warnings: Vec<String>,
+}
+
+/// Answers `validate`.
+pub(crate) fn validate(payload: &str) -> serde_json::Result<Vec<u8>> {
+    serde_json::to_vec(&admit(payload).unwrap_or_else(|error| Response {
+        message: Some(format!("stint cannot decide: {error}")),
+        code: Some(if matches!(error, Error::Host { .. }) { 503 } else { 500 }),
+        ..Response::default()
+    }))
+}
+
+/// Answers `validate_settings`.
+pub(crate) fn validate_settings(settings: &str) -> serde_json::Result<Vec<u8>> {
+    #[derive(Serialize)]
+    struct Validity {
+        valid: bool,
+        message: Option<String>,
+    }
+
+    let message = settings::read(settings).err();
+    serde_json::to_vec(&Validity { valid: message.is_none(), message })
+}
+
+fn admit(payload: &str) -> Result<Response, Error> {
+    let Payload { request, settings } = from_json(payload)?;
+    let rules = settings::read(settings.map_or("null", RawValue::get)).map_err(Error::Settings)?;
+    let audit = request.is_audit();
+    let mut cluster = Cluster::new(rules, request.kind, audit);
+
+    // Nothing can be filled into a stored object, so an audit judges it as it is.
+    let phases: &[Phase] = if audit { &[Phase::Validate] } else { &[Phase::Mutate, Phase::Validate] };
+    let (mut warnings, mut patched) = (Vec::new(), None);
+    for &phase in phases {
+        let review = patched.as_deref().unwrap_or(payload);
+        let verdict = cluster.review(phase, review)?;
+        for warning in verdict.warnings().map(String::from) {
+            if !warnings.contains(&warning) {
+                warnings.push(warning);
+            }
+        }
+        if verdict.refusal.is_some() {
+            return Ok(Response {
+                message: verdict.refusal,
+                code: Some(403),
+                warnings,
+                ..Response::default()
+            });
+        }
+        if let Some(patch) = &verdict.patch {
+            patched = Some(patch::apply(review, "/request/object", patch)?);
+        }
+    }
+    let patched = patched.as_deref().map(from_json::<Payload>).transpose()?;
+    let mutated_object = patched.and_then(|payload| payload.request.object).map(RawValue::to_owned);
+    Ok(Response { accepted: true, mutated_object, warnings, ..Response::default() })
+}

@@ -1,0 +1,135 @@
+//! Kubewarden's Kubernetes host calls.
+
+use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
+use stint_api::{Policy, PolicyError, Record, Resource, Space, Text, pool_kind};
+use stint_object::from_json;
+
+use super::Error;
+use crate::Chain;
+
+/// How Kubewarden names a resource.
+#[derive(Deserialize)]
+pub(super) struct Kind {
+    #[serde(default)]
+    group: Text,
+    version: Text,
+    kind: Text,
+}
+
+/// Some objects of one kind. Serialized, it is the payload of the host call that reads them.
+#[derive(Clone, PartialEq, Serialize)]
+pub(super) struct Query {
+    #[serde(skip)]
+    resource: Resource,
+    api_version: String,
+    kind: Text,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    namespace: Option<Text>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    name: Option<Text>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    disable_cache: Option<bool>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    label_selector: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    field_masks: Option<[&'static str; 1]>,
+}
+
+impl Query {
+    /// Every object of `resource`, which is one that the chain has rules about.
+    pub(super) fn all(resource: &Resource) -> Self {
+        let kind = match resource.plural() {
+            "namespaces" => "Namespace",
+            "nodes" => "Node",
+            "services" => "Service",
+            "resourcequotas" => "ResourceQuota",
+            "clusterquotas" => "ClusterQuota",
+            "addressclaims" => "AddressClaim",
+            "portpools" => pool_kind(Space::Ports),
+            "uidpools" => pool_kind(Space::Uids),
+            _ => pool_kind(Space::Addresses),
+        };
+        let api_version = if resource.group().is_empty() { "v1" } else { stint_api::API_VERSION };
+        // Most of a Node is its list of images.
+        let field_masks = (*resource == Resource::NODES).then_some(["status.addresses"]);
+        Self { field_masks, ..Self::new(resource, api_version.into(), kind) }
+    }
+
+    /// Every object of the kind under review, with only what its cost depends on.
+    pub(super) fn peers(resource: &Resource, Kind { group, version, kind }: &Kind) -> Self {
+        let api_version = if group.is_empty() { version.to_string() } else { format!("{group}/{version}") };
+        // This keeps the data of Secrets out of Kubewarden's cache. stint reads more of a claim or a
+        // quota than their count, and one reading of them replaces another.
+        let read = [Resource::ADDRESS_CLAIMS, Resource::RESOURCE_QUOTAS].contains(resource);
+        let field_masks = (!read && !resource.has_costly_spec()).then_some(["metadata"]);
+        Self { field_masks, ..Self::new(resource, api_version, kind) }
+    }
+
+    fn new(resource: &Resource, api_version: String, kind: &str) -> Self {
+        Self {
+            resource: resource.clone(),
+            api_version,
+            kind: kind.into(),
+            namespace: None,
+            name: None,
+            disable_cache: None,
+            label_selector: None,
+            field_masks: None,
+        }
+    }
+
+    pub(super) fn within(self, namespace: &str) -> Self {
+        Self { namespace: Some(namespace.into()), ..self }
+    }
+
+    pub(super) fn labelled(self, selector: Option<String>) -> Self {
+        Self { label_selector: selector, ..self }
+    }
+
+    /// Only the object `name`. Unless it is read `live`, it may be five seconds old.
+    pub(super) fn named(self, name: &str, live: bool) -> Self {
+        Self { name: Some(name.into()), disable_cache: Some(live), ..self }
+    }
+
+    /// Makes the host call, and measures what it returns.
+    pub(super) fn run(&self) -> Result<Vec<Record>, Error> {
+        #[derive(Deserialize)]
+        struct List<'a> {
+            #[serde(borrow)]
+            items: Vec<&'a RawValue>,
+        }
+
+        let failed = |cause: &dyn ToString| Error::Host { kind: self.kind.clone(), cause: cause.to_string() };
+        let operation = match (&self.name, &self.namespace) {
+            (Some(_), _) => "get_resource",
+            (None, Some(_)) => "list_resources_by_namespace",
+            (None, None) => "list_resources_all",
+        };
+        let payload = serde_json::to_vec(self).map_err(|error| failed(&error))?;
+        let reply = wapc_guest::host_call("kubewarden", "kubernetes", operation, &payload);
+        let reply = reply.map_err(|error| failed(&error.to_string().trim_start_matches("Host error: ")))?;
+        let reply = crate::text(&reply).map_err(|error| failed(&error))?;
+        let objects = match self.name {
+            Some(_) => vec![reply],
+            None => {
+                let List { items } = from_json(reply).map_err(|error| failed(&error))?;
+                items.into_iter().map(RawValue::get).collect()
+            }
+        };
+        objects.into_iter().map(|object| self.measure(object).map_err(|error| failed(&error))).collect()
+    }
+
+    /// An object that cannot be measured is only counted, as in stint's host.
+    fn measure(&self, object: &str) -> Result<Record, PolicyError> {
+        let unreadable = |error: PolicyError| Record::unreadable(&self.resource, object, error.to_string());
+        Ok(Chain.measure(&self.resource, object.as_bytes()).or_else(unreadable)?)
+    }
+}
+
+impl Error {
+    /// Whether a read by name failed only because there is no such object.
+    pub(super) fn is_not_found(&self) -> bool {
+        matches!(self, Self::Host { cause, .. } if cause.contains("Cannot find") && cause.contains(" named '"))
+    }
+}
