@@ -1,0 +1,76 @@
+//! Any policy, over a cluster in memory.
+
+use serde_json::Value;
+use stint_api::{Charge, NodePortRange, Policy};
+use stint_facts::Snapshot;
+
+use crate::{Answer, Change, NOW, Reply, Step, UsageDiff, resource_of};
+
+/// A policy and the books that it decides from, which last for one case.
+#[derive(Debug)]
+pub struct InMemory<'a, P> {
+    policy: &'a P,
+    /// The stored objects.
+    pub books: Snapshot,
+}
+
+impl<'a, P: Policy> InMemory<'a, P> {
+    /// A cluster that holds `objects`.
+    pub fn new(policy: &'a P, objects: &[Value]) -> Result<Self, String> {
+        let mut cluster = Self { policy, books: Snapshot::new(NodePortRange::default(), Some(NOW)) };
+        objects.iter().try_for_each(|object| cluster.store(object))?;
+        Ok(cluster)
+    }
+
+    /// Answers the next step, and stores what it leaves.
+    pub fn answer(&mut self, step: &Step) -> Result<Answer, String> {
+        let mut charges = Vec::new();
+        let answer = step.write.admit(|phase, review| {
+            let verdict = self.books.review(self.policy, phase, review.to_string().as_bytes());
+            let verdict = verdict.map_err(|error| error.to_string())?;
+            charges.clone_from(&verdict.charges);
+            Ok(Reply::from(&verdict))
+        })?;
+        match &step.stored {
+            Some(object) => self.store(object)?,
+            None => drop(self.books.remove(&step.write.key())),
+        }
+        if answer.refusal.is_none() && step.expected.refusal.is_none() && !step.write.dry_run {
+            self.confirm(&charges)?;
+        }
+        let problems = self.books.pool_reports().into_iter().flat_map(|report| report.problems);
+        let problems = Some(problems.map(|(_, problem)| problem).collect());
+        Ok(Answer { usage: Some(diff(&charges)), problems, ..answer })
+    }
+
+    fn store(&mut self, object: &Value) -> Result<(), String> {
+        let record = self.policy.measure(&resource_of(object), object.to_string().as_bytes());
+        self.books.store(record.map_err(|error| format!("cannot measure {object}: {error}"))?);
+        Ok(())
+    }
+
+    /// What admission said the totals would be must be what the stored objects add up to.
+    fn confirm(&self, charges: &[Charge]) -> Result<(), String> {
+        for tally in self.books.quotas() {
+            let charges = charges.iter().filter(|charge| charge.quota == tally.quota().name);
+            for line in charges.flat_map(|charge| &charge.lines) {
+                let (key, said, counted) = (&line.key, line.total, tally.total().get(&line.key));
+                if said != counted {
+                    return Err(format!("admission put {key} at {said}, but the objects take {counted}"));
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+fn diff(charges: &[Charge]) -> UsageDiff {
+    let mut diff = UsageDiff::new();
+    for Charge { quota, lines } in charges {
+        for line in lines.iter().filter(|line| !line.change.is_zero()) {
+            let change = Change::To { change: line.change, total: line.total, namespace: line.in_namespace };
+            diff.entry(quota.clone()).or_default().insert(line.key.as_str().into(), change);
+        }
+    }
+    diff
+}

@@ -1,0 +1,6 @@
+//! The corpus in each place that the policy runs, and properties over its reviews.
+#![allow(clippy::unwrap_used, clippy::panic)]
+
+mod kubewarden;
+mod native;
+mod wasmtime;

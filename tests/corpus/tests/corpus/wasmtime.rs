@@ -1,0 +1,19 @@
+//! The compiled module, in stint's runtime.
+
+use std::sync::LazyLock;
+
+use stint_corpus::{InMemory, Place, Step, run};
+use stint_runtime::{Limits, Runtime};
+
+/// Compiled once for all tests.
+pub(crate) static MODULE: LazyLock<Runtime> =
+    LazyLock::new(|| Runtime::load(stint_module::POLICY, Limits::default()).unwrap());
+
+#[test]
+fn every_case_passes() {
+    let outcome = run(Place::Wasmtime, |case| {
+        let mut cluster = InMemory::new(&*MODULE, &case.given)?;
+        Ok(move |step: &Step| cluster.answer(step))
+    });
+    outcome.assert_passed();
+}
