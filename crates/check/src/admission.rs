@@ -1,7 +1,9 @@
 //! Puts writes to the policy, as the webhook does.
 
+use std::collections::BTreeSet;
+
 use serde_json::Value;
-use stint_api::{Detail, ObjectKey, Phase, Policy, PolicyError, Record, Resource, Verdict};
+use stint_api::{Detail, ObjectKey, Phase, Policy, PolicyError, Record, Resource, Space, Spec, Verdict};
 use stint_facts::Snapshot;
 
 use crate::cluster::{Gate, Write};
@@ -19,6 +21,8 @@ pub(crate) fn is_exempt(namespace: &str) -> bool {
 pub(crate) struct Admission<'a, P> {
     policy: &'a P,
     pub(crate) books: Snapshot,
+    /// The resources that some quota limits.
+    counted: BTreeSet<Resource>,
 }
 
 impl<'a, P: Policy> Admission<'a, P> {
@@ -28,7 +32,8 @@ impl<'a, P: Policy> Admission<'a, P> {
         store: &'s Store,
         options: &Options,
     ) -> Result<Self, (&'s ObjectKey, Problem)> {
-        let mut admission = Self { policy, books: Snapshot::new(options.node_ports, options.now) };
+        let mut admission =
+            Self { policy, books: Snapshot::new(options.node_ports, options.now), counted: BTreeSet::new() };
         for (key, json) in store.iter() {
             let record = admission.measure(key, json).map_err(|problem| (key, problem))?;
             admission.books.store(record);
@@ -36,7 +41,13 @@ impl<'a, P: Policy> Admission<'a, P> {
         for (key, _) in store.iter().filter(|(key, _)| key.resource == Resource::RESOURCE_QUOTAS) {
             local_quota::recount(&mut admission.books, store, key, None);
         }
+        admission.find_counted();
         Ok(admission)
+    }
+
+    fn find_counted(&mut self) {
+        let limits = self.books.quotas().flat_map(|tally| &tally.quota().limits);
+        self.counted = limits.map(|limit| limit.resource.clone()).collect();
     }
 
     /// Whether the object would count, if only its namespace were known.
@@ -44,8 +55,21 @@ impl<'a, P: Policy> Admission<'a, P> {
         key.is_namespaced()
             && self.books.namespace(&key.namespace).is_none()
             && !is_exempt(&key.namespace)
-            && ([Resource::PODS, Resource::SERVICES, Resource::ADDRESS_CLAIMS].contains(&key.resource)
-                || self.books.quotas().any(|tally| tally.quota().counts(&key.resource)))
+            && self.is_sent(Phase::Validate, &key.resource)
+    }
+
+    /// Whether a cluster would send stint such a write. Most kinds concern no quota and no pool.
+    fn is_sent(&self, phase: Phase, resource: &Resource) -> bool {
+        let pooled = |space| phase == Phase::Validate || !self.books.pools().of(space).is_empty();
+        match resource {
+            _ if *resource == Resource::PODS || *resource == Resource::NAMESPACES => pooled(Space::Uids),
+            _ if *resource == Resource::SERVICES => pooled(Space::Ports) || pooled(Space::Addresses),
+            _ if *resource == Resource::ADDRESS_CLAIMS => true,
+            _ => {
+                phase == Phase::Validate
+                    && (Spec::RESOURCES.contains(resource) || self.counted.contains(resource))
+            }
+        }
     }
 
     fn measure(&self, key: &ObjectKey, json: &str) -> Result<Record, Problem> {
@@ -68,7 +92,7 @@ impl<P: Policy> Gate for Admission<'_, P> {
         if self.is_homeless(key) {
             return Err(Problem::UnknownNamespace(key.namespace.clone()));
         }
-        if is_exempt(&key.namespace) || key.resource == Resource::NODES {
+        if is_exempt(&key.namespace) || !self.is_sent(phase, &key.resource) {
             return Ok(Verdict::default());
         }
         Ok(self.books.review(self.policy, phase, admission_review(write).as_bytes())?)
@@ -81,6 +105,9 @@ impl<P: Policy> Gate for Admission<'_, P> {
             None => drop(self.books.remove(key)),
         }
         local_quota::follow(&mut self.books, store, key, old.as_ref());
+        if key.resource == Resource::CLUSTER_QUOTAS {
+            self.find_counted();
+        }
         Ok(())
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use serde_json::Value;
-use stint_api::Resource;
+use stint_api::{API_VERSION, Resource};
 
 use crate::Problem;
 use crate::fields::text;
@@ -38,12 +38,36 @@ const CLUSTER_SCOPED: &[(&str, &[&str])] = &[
     ("stint.dev", &["AddressPool", "ClusterQuota", "Ledger", "PortPool", "UIDPool"]),
 ];
 
-/// Kinds that would cost nothing, or limit nothing, if a slip hid what they are.
+/// Every kind of the groups in which a slip could make an object cost nothing, or limit nothing.
 const WEIGHTY: &[(&str, &[&str])] = &[
-    ("v1", &["LimitRange", "Namespace", "PersistentVolumeClaim", "Pod", "ReplicationController", "Service"]),
-    ("apps/v1", &["DaemonSet", "Deployment", "ReplicaSet", "StatefulSet"]),
+    (
+        "v1",
+        &[
+            "Binding",
+            "ComponentStatus",
+            "ConfigMap",
+            "Endpoints",
+            "Event",
+            "LimitRange",
+            "Namespace",
+            "Node",
+            "PersistentVolume",
+            "PersistentVolumeClaim",
+            "Pod",
+            "PodTemplate",
+            "ReplicationController",
+            "ResourceQuota",
+            "Secret",
+            "Service",
+            "ServiceAccount",
+        ],
+    ),
+    ("apps/v1", &["ControllerRevision", "DaemonSet", "Deployment", "ReplicaSet", "StatefulSet"]),
     ("batch/v1", &["CronJob", "Job"]),
-    ("stint.dev/v1alpha1", &["AddressClaim", "AddressPool", "ClusterQuota", "PortPool", "UIDPool"]),
+    (
+        API_VERSION,
+        &["AddressClaim", "AddressPool", "Allowance", "ClusterQuota", "Ledger", "PortPool", "UIDPool"],
+    ),
 ];
 
 /// What is known about kinds beyond the built-in ones.
@@ -106,8 +130,8 @@ fn check_spelling(api_version: &str, kind: &str) -> Result<(), Problem> {
         Some((version, _)) if version != api_version => {
             Err(Problem::field("apiVersion", format!("a {kind} is served by {version}, not {api_version}")))
         }
-        None if group == "stint.dev" && !matches!(kind, "Allowance" | "Ledger") => {
-            Err(Problem::field("kind", format!("stint has no kind {kind}")))
+        None if WEIGHTY.iter().any(|(version, _)| group_of(version) == group) => {
+            Err(Problem::field("kind", format!("{api_version} has no such kind")))
         }
         _ => Ok(()),
     }

@@ -78,7 +78,8 @@ impl<P: Policy> Run<'_, P> {
         if object.key.name.is_empty() {
             let prefix =
                 beside(&object.key, &object.key.resource, text(&object.value["metadata"]["generateName"]));
-            object = object.named(&self.cluster.unused(prefix, &mut 0).name);
+            let mut serial = index.try_into().unwrap_or_default();
+            object = object.named(&self.cluster.unused(prefix, &mut serial).name);
         }
         let key = object.key.clone();
         let old = self.cluster.store.get(&key);

@@ -66,11 +66,12 @@ pub enum Error {
         /// The field's path, and what is wrong with it.
         cause: stint_api::JsonError,
     },
-    /// The input is of other kinds, or empty.
+    /// The input is empty, or holds nothing with limits to convert.
     #[error(
-        "found no quota to convert; expected OpenShift ClusterResourceQuotas, KubeSphere ResourceQuotas, or Capsule Tenants or GlobalResourceQuotas"
+        "found no quota of OpenShift, KubeSphere or Capsule to convert{}",
+        .0.iter().take(5).map(|note| format!("\n{note}")).collect::<String>()
     )]
-    NoQuotas,
+    NoQuotas(Vec<Note>),
     /// The result could not be written as YAML.
     #[error("cannot write the result: {0}")]
     Output(String),
@@ -83,5 +84,9 @@ pub fn import(documents: &[Document], enforcement: Enforcement) -> Result<Import
         Source::new(document)?.convert(&mut output)?;
     }
     let import = output.finish()?;
-    if import.yaml.is_empty() && import.is_complete() { Err(Error::NoQuotas) } else { Ok(import) }
+    if import.yaml.is_empty() && import.is_complete() {
+        Err(Error::NoQuotas(import.notes))
+    } else {
+        Ok(import)
+    }
 }

@@ -18,7 +18,9 @@ pub struct Note {
 impl fmt::Display for Note {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let level = if self.remark.is_loss() { "not converted" } else { "note" };
-        write!(f, "{level}: {}: {}: {}", self.origin, self.object, self.remark)
+        let line = format!("{level}: {}: {}: {}", self.origin, self.object, self.remark);
+        // Names come from files, and must not drive the terminal.
+        f.write_str(&line.replace(char::is_control, "?"))
     }
 }
 

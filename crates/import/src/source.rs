@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use serde::Deserialize;
 use serde::de::DeserializeOwned;
+use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 use stint_api::Quantity;
 use stint_manifest::Document;
@@ -19,12 +19,30 @@ use crate::{Error, Note, Remark, capsule};
 pub(crate) struct Limits {
     /// Only a Capsule rule's quota has one.
     pub(crate) name: Option<String>,
-    #[serde(deserialize_with = "or_default")]
+    #[serde(deserialize_with = "amounts")]
     pub(crate) hard: BTreeMap<String, Quantity>,
     #[serde(deserialize_with = "or_default")]
     pub(crate) scopes: Vec<String>,
     #[serde(deserialize_with = "or_default")]
     pub(crate) scope_selector: ScopeSelector,
+}
+
+fn amounts<'de, D: Deserializer<'de>>(deserializer: D) -> Result<BTreeMap<String, Quantity>, D::Error> {
+    let written: BTreeMap<String, Amount> = or_default(deserializer)?;
+    Ok(written.into_iter().map(|(name, amount)| (name, amount.0)).collect())
+}
+
+/// Never blank, which would be zero to a built-in quota and no limit at all to a custom resource.
+#[derive(Deserialize)]
+#[serde(try_from = "Option<Quantity>")]
+struct Amount(Quantity);
+
+impl TryFrom<Option<Quantity>> for Amount {
+    type Error = &'static str;
+
+    fn try_from(amount: Option<Quantity>) -> Result<Self, Self::Error> {
+        amount.map(Self).ok_or("a limit has no value; write 0, or remove it")
+    }
 }
 
 /// The spec of OpenShift's and KubeSphere's kinds.

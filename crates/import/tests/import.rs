@@ -177,7 +177,9 @@ fn other_kinds_are_named() {
     let pool = object("apiVersion: capsule.clastix.io/v1beta2\nkind: ResourcePool", "a", "{}");
     let remarks = [Remark::NotAQuota, Remark::NoEquivalent("capsule.clastix.io/v1beta2".into())];
     assert_eq!(convert(&(builtin.clone() + &pool)), (vec![], remarks.into()));
-    assert!(matches!(try_convert(&builtin), Err(Error::NoQuotas)));
+    assert!(
+        matches!(try_convert(&builtin), Err(Error::NoQuotas(notes)) if notes[0].object == "ResourceQuota a")
+    );
 }
 
 #[test]
@@ -186,6 +188,10 @@ fn a_slip_is_an_error_with_its_line() {
     assert_eq!(
         error("\n  quota:\n    hard:\n      memory: 512MB"),
         "in.yaml:8: ClusterResourceQuota a: spec.quota.hard.memory: \"512MB\" is not a quantity: write 512Mi or 512M"
+    );
+    assert!(
+        error("{quota: {hard: {cpu: null, pods: 1}}}")
+            .ends_with("a limit has no value; write 0, or remove it")
     );
     let misplaced = error("\n  selector:\n    matchLabels: {a: b}");
     assert!(

@@ -38,6 +38,7 @@ fn a_slip_names_its_file_line_and_cause() {
             "CronJob invoices: spec.jobTemplate.spec.template.spec.containers[0].resources.request: unknown field",
         ),
         ("type: NodePort", "type: Nodeport", "Service web: spec.type: \"Nodeport\" is not one of"),
+        ("kind: Deployment", "kind: Deploymnet", "Deploymnet web: kind: apps/v1 has no such kind"),
         ("kind: StatefulSet", "kind: Statefulset", "Statefulset db: kind: write StatefulSet"),
         (
             "apiVersion: apps/v1",

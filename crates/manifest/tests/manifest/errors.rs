@@ -66,6 +66,10 @@ fn bad_text() {
     refused(b"a: 1\nb: caf\xe9\n", "in:2: this is not UTF-8 or UTF-16");
     refused(b"a: 1\n\0b: 2\n", "in:2: this is not UTF-8 or UTF-16");
     refused(b"\xff\xfea\0\n\0b", "in:2: this is not UTF-8 or UTF-16");
+    refused("a:\n- b: c\n\td: 1\n", "in:3: this line is indented with a tab");
+    refused("a:\u{a0}1\nb: 2\n", "in:1: invalid YAML: the space after `:` is a non-breaking one");
+    refused("```yaml\na: 1\n```\n", "in:1: invalid YAML: remove the Markdown code fence");
+    refused("{\n// one\n\"a\": 1}", "in:2: invalid YAML: a comment starts with `#`, and JSON has none");
     refused("a:\n\tb: 1\n", "in:2: this line is indented with a tab");
     refused("a:\n\u{a0}\u{a0}b: 1\n", "in:2: this line is indented with non-breaking");
 }
