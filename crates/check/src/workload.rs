@@ -207,6 +207,17 @@ impl<'a> Workload<'a> {
         Some(pods.unwrap_or(0).try_into().unwrap_or(u32::MAX))
     }
 
+    /// Whether the status shows pods that still have an earlier template.
+    fn is_rolling(&self) -> bool {
+        let (all, updated) = match self.kind {
+            Kind::Deployment | Kind::StatefulSet => ("replicas", "updatedReplicas"),
+            Kind::DaemonSet => ("currentNumberScheduled", "updatedNumberScheduled"),
+            _ => return false,
+        };
+        let count = |field| self.object["status"][field].as_u64().unwrap_or(0);
+        count("observedGeneration") > 0 && count(updated) < count(all)
+    }
+
     fn leeway(&self, pods: u32) -> Leeway {
         let (surge, unavailable) = match self.kind {
             Kind::Deployment => (Share::Percent(25), Share::Percent(25)),

@@ -37,10 +37,11 @@ impl<G: Gate> Controller<'_, G> {
             self.create_intermediate()?;
         }
 
-        let replaces = changed && !running.is_empty();
+        let outdated = changed || old.is_some_and(Workload::is_rolling);
+        let replaces = outdated && !running.is_empty();
         match new.kind {
-            Kind::StatefulSet => self.replace_members(running, changed)?,
-            _ => self.replace_pods(running, changed)?,
+            Kind::StatefulSet => self.replace_members(running, outdated)?,
+            _ => self.replace_pods(running, outdated)?,
         }
         self.trim_history()?;
         Ok(replaces)
@@ -48,12 +49,12 @@ impl<G: Gate> Controller<'_, G> {
 
     /// New pods come first, as far as the surge allows. Where one is refused, old pods make room
     /// for it, so the answer is no only if the finished rollout does not fit.
-    fn replace_pods(&mut self, mut old: Vec<ObjectKey>, changed: bool) -> Result<(), Stop> {
+    fn replace_pods(&mut self, mut old: Vec<ObjectKey>, outdated: bool) -> Result<(), Stop> {
         let wanted = self.pods.wanted;
         for surplus in old.split_off(old.len().min(wanted as usize)) {
             self.cluster.remove(&surplus)?;
         }
-        if !changed {
+        if !outdated {
             self.pods.admitted = old.drain(..).count() as u32;
         }
         let surge = self.workload.leeway(wanted).surge;
@@ -87,7 +88,7 @@ impl<G: Gate> Controller<'_, G> {
     }
 
     /// A StatefulSet's pod goes before its namesake comes, so there is no surge.
-    fn replace_members(&mut self, running: Vec<ObjectKey>, changed: bool) -> Result<(), Stop> {
+    fn replace_members(&mut self, running: Vec<ObjectKey>, outdated: bool) -> Result<(), Stop> {
         let retention = &self.workload.object["spec"]["persistentVolumeClaimRetentionPolicy"];
         for pod in &running {
             if self.index_of(pod).is_none_or(|index| index >= self.pods.wanted) {
@@ -101,7 +102,7 @@ impl<G: Gate> Controller<'_, G> {
         }
         for index in 0..self.pods.wanted {
             let pod = self.member(index);
-            if changed || running.binary_search(&pod).is_err() {
+            if outdated || running.binary_search(&pod).is_err() {
                 let removed = self.cluster.remove(&pod)?;
                 if let Err(stop) = self.create_pod(index) {
                     self.cluster.restore(removed)?;

@@ -70,6 +70,16 @@ fn an_unchanged_workload_passes_even_over_quota() {
 }
 
 #[test]
+fn a_rollout_that_is_stuck_in_the_state_is_taken_to_its_end() {
+    let rest =
+        format!("spec: {{replicas: 2, {}}}, status: {{observedGeneration: 2, replicas: 2}}", template("3"));
+    let state = object("apps/v1", "Deployment", &format!("web, {LIVE}"), &rest) + &dump()[1..].concat();
+    let again = |hard| run(&(tenant(hard) + &state), &workload("Deployment", "3", "replicas: 2"));
+    assert_eq!(usage(&again("cpu: 6")), json!({"cpu": "2 -> 6"}));
+    assert!(refusal(&again("cpu: 4").manifests[0]).contains("requested: cpu=3"));
+}
+
+#[test]
 fn a_refused_rollout_keeps_the_old_pods() {
     for kind in ["Deployment", "StatefulSet"] {
         let state = tenant("cpu: 4") + &workload(kind, "1", "replicas: 3");
