@@ -1,0 +1,6 @@
+//! The real binary on a real API server.
+//!
+//! A control plane takes seconds to start, so one test often runs several scenarios on it, each in
+//! a tenant of its own.
+
+mod support;
