@@ -50,6 +50,7 @@ fn build() -> Result<(), Box<dyn Error>> {
         "build",
         "--package",
         "stint-policy",
+        "--no-default-features",
         "--profile",
         "wasm",
         "--target",
