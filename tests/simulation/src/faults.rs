@@ -1,0 +1,149 @@
+//! What can go wrong in a story, beside unlucky writes and flaky calls.
+
+use std::time::Duration;
+
+use stint_api::{ObjectKey, Resource};
+
+use crate::store::Change;
+use crate::story::Story;
+use crate::world::owner;
+use crate::{Body, Event, Process};
+
+#[derive(Clone, Copy)]
+pub(crate) enum Fault {
+    Crash,
+    Restart,
+    Pause,
+    CutOff,
+    Stall,
+    DeleteLedger,
+    RestoreLedger,
+    Relabel,
+    RemakeNamespace,
+    ChangeHard,
+    ChangeQuota,
+    DeleteQuota,
+}
+
+impl Fault {
+    pub(crate) const ALL: [Self; 12] = [
+        Self::Crash,
+        Self::Restart,
+        Self::Pause,
+        Self::CutOff,
+        Self::Stall,
+        Self::DeleteLedger,
+        Self::RestoreLedger,
+        Self::Relabel,
+        Self::RemakeNamespace,
+        Self::ChangeHard,
+        Self::ChangeQuota,
+        Self::DeleteQuota,
+    ];
+
+    /// One story in this many has the fault. Little is admitted for a minute after a ledger is lost.
+    pub(crate) fn rarity(self) -> u32 {
+        match self {
+            Self::Stall => 2,
+            Self::Crash | Self::Pause => 3,
+            Self::DeleteLedger | Self::RestoreLedger | Self::DeleteQuota => 12,
+            _ => 6,
+        }
+    }
+}
+
+impl Story {
+    pub(crate) fn inflict(&self, fault: Fault) {
+        let world = &self.world;
+        let quota = format!("q{}", world.number(0..=2));
+        let quota = ObjectKey::new(Resource::CLUSTER_QUOTAS, "", &quota);
+        let stored = world.state().store.get(&quota).cloned();
+        match fault {
+            Fault::Crash | Fault::Restart | Fault::Pause | Fault::CutOff | Fault::Stall => {
+                world.any_process().into_iter().for_each(|process| self.afflict(process, fault));
+            }
+            Fault::DeleteLedger => {
+                let store = &mut world.state().store;
+                if let Some(name) = world.pick(store.ledgers.keys()).cloned() {
+                    world.note(Event::LedgerDeleted, format_args!("{name}"));
+                    store.delete_ledger(&name, world.now());
+                }
+            }
+            Fault::RestoreLedger => {
+                let store = &mut world.state().store;
+                let backup = world.pick(store.revisions(&Resource::LEDGERS)).map(|it| it.change.clone());
+                if let Some(Change::Ledger(name, Some(copy))) = backup {
+                    world.note(Event::LedgerRestored, format_args!("{name} from v{}", copy.version));
+                    if world.one_in(2) {
+                        store.delete_ledger(&name, world.now());
+                    }
+                    store.put_ledger(&name, copy.entries.clone(), world.now());
+                }
+            }
+            Fault::Relabel | Fault::RemakeNamespace => {
+                let name = self.namespace();
+                if let Fault::RemakeNamespace = fault {
+                    let keys: Vec<_> = world.state().store.objects().map(|it| it.key.clone()).collect();
+                    keys.iter().filter(|key| key.namespace == name).for_each(|key| world.delete(key));
+                }
+                world.note(Event::Joined, format_args!("{name}"));
+                world.put_namespace(&name, world.pick("aabz".chars()).unwrap_or('a'));
+            }
+            Fault::ChangeHard => {
+                if let Some(Body::Quota { tenants, hard }) = stored.map(|quota| quota.body) {
+                    let changed = |hard: u32| world.number(hard / 2..=hard + hard / 2 + 1);
+                    world.put_quota(&quota.name, tenants, hard.map(|hard| hard.map(changed)));
+                }
+            }
+            Fault::ChangeQuota => world.put_quota(&quota.name, self.tenants(), self.limits()),
+            Fault::DeleteQuota => {
+                if let Some(owner) = stored.as_ref().and_then(owner) {
+                    world.delete(&quota);
+                    // The garbage collector.
+                    world.state().store.delete_ledger(&owner.ledger_name(), world.now());
+                }
+                if world.one_in(2) {
+                    world.put_quota(&quota.name, self.tenants(), self.limits());
+                }
+            }
+        }
+    }
+
+    fn afflict(&self, process: Process, fault: Fault) {
+        let (world, duration) = (self.world.clone(), self.duration());
+        self.world.spawn(async move {
+            let (link, until) = (process.link(), world.now() + duration);
+            match fault {
+                Fault::Pause => return world.pause(&process, duration).await,
+                Fault::Crash => world.crash(&process),
+                Fault::Restart => world.stop(&process).await,
+                Fault::CutOff => {
+                    world.note(Event::CutOff, format_args!("{process} for {duration:?}"));
+                    link.cut_off(until);
+                    link.watches.stall_all(until, world.one_in(2));
+                }
+                _ => {
+                    let often = [Resource::PODS, Resource::LEDGERS, Resource::NAMESPACES, Resource::SERVICES];
+                    let seldom = [Resource::PODS, Resource::CLUSTER_QUOTAS, Resource::ADDRESS_CLAIMS];
+                    for resource in often.into_iter().chain(seldom).filter(|_| world.one_in(3)) {
+                        world.note(Event::Stalled, format_args!("{process} {resource} for {duration:?}"));
+                        link.watches.stall(&resource, until, world.one_in(3));
+                    }
+                }
+            }
+            world.executor.sleep_until(until).await;
+            if matches!(fault, Fault::Crash | Fault::Restart) && world.state().processes.len() < 3 {
+                world.start();
+            }
+        });
+    }
+
+    /// A blip, about a grant's term, or longer than any timer of the protocol.
+    fn duration(&self) -> Duration {
+        self.world.millis(match self.world.number(1..=6) {
+            1..=2 => 0..=500,
+            3..=5 => 0..=15_000,
+            _ => 0..=90_000,
+        })
+    }
+}

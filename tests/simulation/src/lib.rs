@@ -1,0 +1,128 @@
+//! A deterministic simulation of the ledger protocol.
+//!
+//! Real [`Replica`](stint_ledger::Replica)s and the real policy run against a model of the API
+//! server, on one thread and a simulated clock. A seed decides everything else: the cluster, the
+//! writes, the faults and the order in which tasks run. An oracle checks the promises that
+//! `docs/protocol.md` makes.
+//!
+//! ```
+//! use stint_simulation::{Event, simulate};
+//!
+//! let journal = simulate(7, false, None).unwrap();
+//! assert!(journal.count(Event::Admitted) > 0);
+//! ```
+//!
+//! [`World::run`] plays a story that is written by hand instead.
+
+mod executor;
+mod faults;
+mod journal;
+mod ledgers;
+mod link;
+mod object;
+mod oracle;
+mod process;
+mod request;
+mod store;
+mod story;
+mod watch;
+mod world;
+
+use std::num::NonZero;
+use std::ops::Range;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::thread;
+use std::time::Duration;
+
+pub use journal::{Event, Journal};
+pub use object::{Body, Pick};
+pub use process::Process;
+pub use request::{Answer, Fate, Request};
+use stint_api::Space;
+pub use world::{Setup, World};
+
+/// A rule of the protocol that is broken from outside, to show that the oracle notices.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum Sabotage {
+    /// The API server stores ledgers without their marks.
+    NoMarks,
+    /// Holds expire with no margin, though writes use it.
+    EarlyExpiry,
+    /// The API server drops a grant as soon as it is recalled.
+    EarlyReclaim,
+}
+
+/// A broken promise. Writes are numbered as in the trace.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[allow(missing_docs)]
+pub enum Violation {
+    #[error("write #{write} took quota {quota} to {key}={used}, past {hard}")]
+    Overshoot { write: u64, quota: String, key: &'static str, used: u32, hard: u32 },
+    #[error("value {nth} of the pool of {space:?} is held by both {holders}")]
+    TwoHolders { space: Space, nth: u32, holders: String },
+    #[error("write #{write} fits and nothing went wrong, but it got: {answer}")]
+    FalseRefusal { write: u64, answer: String },
+    #[error("after a quiet minute, {0}")]
+    Unhealed(String),
+    #[error("the patch {0} fills no blank")]
+    BadPatch(String),
+    #[error("{0}")]
+    Stuck(&'static str),
+    #[error("a task panicked")]
+    Panic,
+}
+
+/// A run that broke a promise.
+#[derive(Debug, thiserror::Error)]
+#[error("seed {seed}, at {at:.6?}: {violation}")]
+pub struct Failure {
+    /// Its seed.
+    pub seed: u64,
+    /// When, on the simulated clock.
+    pub at: Duration,
+    /// What was broken.
+    pub violation: Violation,
+    /// What led there.
+    pub journal: Journal,
+}
+
+impl Failure {
+    /// The command that tells this seed's story again.
+    pub fn replay(&self) -> String {
+        format!("cargo run -p stint-simulation -- --seed {} --trace", self.seed)
+    }
+}
+
+/// Tells the story of `seed`. One in five has no faults, and one in four no grants.
+pub fn simulate(seed: u64, traced: bool, sabotage: Option<Sabotage>) -> Result<Journal, Box<Failure>> {
+    let mut setup = Setup { traced, sabotage, faultless: seed.is_multiple_of(5), ..Setup::new(seed) };
+    if seed.is_multiple_of(4) {
+        setup.config.term = Duration::ZERO;
+    }
+    World::run(setup, story::Story::tell)
+}
+
+/// Simulates `seeds` on every core. Returns their journals added up, or the lowest seed's failure.
+pub fn sweep(seeds: Range<u64>, sabotage: Option<Sabotage>) -> Result<Journal, Box<Failure>> {
+    let (seeds, outcome) = (Mutex::new(seeds), Mutex::new(Ok::<_, Box<Failure>>(Journal::default())));
+    let next = || lock(&outcome).is_ok().then(|| lock(&seeds).next())?;
+    let work = || {
+        while let Some(seed) = next() {
+            let result = simulate(seed, false, sabotage);
+            match (&mut *lock(&outcome), result) {
+                (Ok(total), Ok(journal)) => total.add(&journal),
+                (Err(earlier), Err(_)) if earlier.seed < seed => {}
+                (Err(_), Ok(_)) => {}
+                (outcome, failure) => *outcome = failure,
+            }
+        }
+    };
+    let cores = thread::available_parallelism().map_or(1, NonZero::get);
+    thread::scope(|scope| (0..cores).for_each(|_| _ = scope.spawn(work)));
+    outcome.into_inner().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// A run goes on to its report after a panic.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

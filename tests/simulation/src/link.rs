@@ -1,0 +1,178 @@
+//! One replica's [`Environment`]: a clock of its own, and an unreliable way to the API server.
+
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use futures::channel::oneshot;
+use stint_api::{ObjectKey, Policy, Record, Resource, Uid, Version};
+use stint_ledger::{ApiError, Entries, Environment, Ledger, Moment, Owner};
+use stint_policy::Chain;
+
+use crate::executor::Group;
+use crate::object::Object;
+use crate::store::Store;
+use crate::watch::Watches;
+use crate::world::owner;
+use crate::{Event, World, lock};
+
+/// A clock gains or loses at most this many parts in a million, twice what NTP ever slews.
+pub(crate) const DRIFT: u32 = 1000;
+const MILLION: u128 = 1_000_000;
+
+/// A replica tries a failed call again within this time, so a fault is not over before.
+const RETRY: Duration = Duration::from_secs(1);
+
+pub(crate) struct Link {
+    pub(crate) world: Arc<World>,
+    pub(crate) group: Group,
+    pub(crate) watches: Watches,
+    /// What the clock read when the world began.
+    offset: Duration,
+    /// How far it moves in a million true nanoseconds.
+    rate: u128,
+    cut_off_until: Mutex<Duration>,
+}
+
+impl Link {
+    pub(crate) fn new(world: Arc<World>, group: Group, watches: Watches) -> Self {
+        let offset = if world.one_in(2) { Duration::ZERO } else { world.millis(0..=1_000_000) };
+        let rate = MILLION - u128::from(DRIFT) + u128::from(world.number(0..=2) * DRIFT);
+        Self { world, group, watches, offset, rate, cut_off_until: Mutex::default() }
+    }
+
+    pub(crate) fn cut_off(&self, until: Duration) {
+        let mut end = lock(&self.cut_off_until);
+        *end = until.max(*end);
+    }
+
+    pub(crate) fn is_cut_off(&self) -> bool {
+        self.world.now() < *lock(&self.cut_off_until)
+    }
+
+    fn mishap(&self) -> bool {
+        self.world.flaky.load(Relaxed) && self.world.one_in(12)
+    }
+
+    /// Fails at once, or after a timeout.
+    async fn fail(&self) -> ApiError {
+        let wait = self.world.millis(if self.world.one_in(4) { 1000..=5000 } else { 0..=20 });
+        let world = self.world.clone();
+        self.world.spawn(async move { world.sleep(wait + RETRY).await });
+        self.world.sleep(wait).await;
+        ApiError::Failed("no reply".into())
+    }
+
+    async fn send(&self) -> Result<(), ApiError> {
+        if self.is_cut_off() || self.mishap() {
+            self.world.note(Event::CallFailed, format_args!("r{}", self.group));
+            return Err(self.fail().await);
+        }
+        Ok(())
+    }
+
+    /// A call that takes effect while its caller waits.
+    async fn call<T>(&self, serve: impl FnOnce(&mut Store) -> T) -> Result<T, ApiError> {
+        self.send().await?;
+        self.world.hop().await;
+        let reply = serve(&mut self.world.state().store);
+        self.world.hop().await;
+        if self.mishap() {
+            self.world.sleep(self.world.millis(0..=1000)).await;
+        }
+        Ok(reply)
+    }
+}
+
+impl Environment for Link {
+    fn policy(&self) -> &impl Policy {
+        &Chain
+    }
+
+    fn now(&self) -> Moment {
+        self.offset + Duration::from_nanos((self.world.now().as_nanos() * self.rate / MILLION) as u64)
+    }
+
+    fn unix_time(&self) -> i64 {
+        1_800_000_000 + self.now().as_secs() as i64
+    }
+
+    fn random(&self) -> u64 {
+        self.world.random()
+    }
+
+    fn sleep_until(&self, moment: Moment) -> impl Future<Output = ()> + Send {
+        let nanos = (moment.saturating_sub(self.offset).as_nanos() * MILLION).div_ceil(self.rate);
+        self.world.executor.sleep_until(Duration::from_nanos(nanos.try_into().unwrap_or(u64::MAX)))
+    }
+
+    fn spawn(&self, task: impl Future<Output = ()> + Send + 'static) {
+        self.world.executor.spawn(self.group, task);
+    }
+
+    async fn get(&self, key: &ObjectKey) -> Result<Option<Record>, ApiError> {
+        if key.resource == Resource::NAMESPACES {
+            self.world.note(Event::NamespaceRead, format_args!("r{} {key}", self.group));
+        }
+        self.call(|store| store.record(key)).await
+    }
+
+    async fn list_version(&self, _: &Resource) -> Result<Version, ApiError> {
+        self.call(|store| store.version).await
+    }
+
+    async fn newest(&self, resource: &Resource) -> Result<Version, ApiError> {
+        self.call(|store| store.all(resource.clone()).map(|it| it.version).max().unwrap_or_default()).await
+    }
+
+    async fn read_ledger(&self, owner: &Owner) -> Result<Option<Ledger>, ApiError> {
+        self.call(|store| store.ledgers.get(&owner.ledger_name()).map(|it| Ledger::clone(it))).await
+    }
+
+    /// Once sent, the write has a life of its own: it outlasts a timeout, a pause and a crash.
+    async fn write_ledger(
+        &self,
+        owner: &Owner,
+        base: Option<&Ledger>,
+        entries: &Entries,
+    ) -> Result<Ledger, ApiError> {
+        self.send().await?;
+        let (world, writer, name) = (self.world.clone(), self.group, owner.ledger_name());
+        let (base, entries) = (base.map(|base| base.version), entries.clone());
+        let (late, lost, (replier, reply)) = (self.mishap(), self.mishap(), oneshot::channel());
+        self.world.spawn(async move {
+            world.hop().await;
+            if late {
+                world.sleep(world.millis(if world.one_in(4) { 0..=30_000 } else { 0..=100 })).await;
+            }
+            let result = world.swap_ledger(writer, &name, base, entries);
+            if result.is_ok() && (late || lost) {
+                let event = if replier.is_canceled() { Event::LedgerWrittenLate } else { Event::ReplyLost };
+                world.note(event, format_args!("r{writer} {name}"));
+            }
+            world.hop().await;
+            _ = replier.send(result);
+        });
+        if late || lost {
+            return Err(self.fail().await);
+        }
+        reply.await.unwrap_or_else(|ended| Err(ApiError::Failed(ended.to_string())))
+    }
+
+    async fn recorded_ledgers(&self, owner: &Owner) -> Result<Vec<Uid>, ApiError> {
+        self.call(|store| find(store, owner).and_then(|it| it.ledger).into_iter().collect()).await
+    }
+
+    async fn record_ledger(&self, owner: &Owner, ledger: Uid) -> Result<(), ApiError> {
+        let record = |store: &mut Store| {
+            let object = find(store, owner).ok_or(ApiError::Conflict)?.clone();
+            store.put(Object { ledger: Some(ledger), ..object }, self.world.now());
+            Ok(())
+        };
+        self.call(record).await?
+    }
+}
+
+fn find<'a>(store: &'a Store, wanted: &Owner) -> Option<&'a Object> {
+    store.objects().find(|object| owner(object).as_ref() == Some(wanted))
+}

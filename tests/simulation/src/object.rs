@@ -1,0 +1,214 @@
+//! The model's objects. The oracle reads their fields; stint only ever sees their JSON.
+
+use stint_api::{ObjectKey, Resource, Space, UID_RANGE, Uid, Version};
+
+/// The amounts that quotas limit.
+pub(crate) const KEYS: [&str; 3] = ["pods", "requests.cpu", "services"];
+
+/// The index of `requests.cpu` in [`KEYS`].
+pub(crate) const CPU: usize = 1;
+
+/// An amount of each of [`KEYS`].
+pub(crate) type Amounts = [u32; 3];
+
+/// The name of each space's one pool.
+pub(crate) const POOL: &str = "pool";
+
+const FIRST_PORT: u32 = 30100;
+const FIRST_UID: u32 = 1_000_000;
+const BLOCK: u32 = 10_000;
+
+/// The nth value of a space's pool, or a blank for the mutating webhook to fill.
+pub type Pick = (Space, Option<u32>);
+
+/// What matters of an object.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Body {
+    /// A pod that requests this many CPUs.
+    Pod(u32),
+    /// A Service (node ports first), an AddressClaim, or a Namespace that the UIDPool selects.
+    Holder(Vec<Pick>),
+    /// A Namespace of this tenant.
+    Namespace(char),
+    /// A ClusterQuota.
+    Quota {
+        /// The tenants whose namespaces it selects.
+        tenants: &'static str,
+        /// Its limits on pods, CPUs and Services.
+        hard: [Option<u32>; 3],
+    },
+    /// The pool of a space, with this many values, for every namespace that may ask.
+    Pool(Space, u32),
+    /// A namespace's own ResourceQuota on pods.
+    LocalQuota {
+        /// Its limit.
+        hard: u32,
+        /// Its `status.used`.
+        used: u32,
+    },
+}
+
+/// One state of an object.
+#[derive(Clone, Debug)]
+pub(crate) struct Object {
+    pub(crate) key: ObjectKey,
+    pub(crate) body: Body,
+    pub(crate) uid: Option<Uid>,
+    pub(crate) version: Version,
+    pub(crate) generation: u64,
+    /// `status.ledger`.
+    pub(crate) ledger: Option<Uid>,
+    /// Since this version a Namespace has had its tenant, or a quota its selector and its keys.
+    pub(crate) since: Version,
+}
+
+impl Body {
+    /// Whether both count the same objects in the same way, whatever their limits.
+    pub(crate) fn same_terms(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Quota { tenants, hard }, Self::Quota { tenants: others, hard: other }) => {
+                tenants == others && hard.map(|it| it.is_some()) == other.map(|it| it.is_some())
+            }
+            _ => self == other,
+        }
+    }
+
+    pub(crate) fn hard(&self) -> [Option<u32>; 3] {
+        if let Self::Quota { hard, .. } = self { *hard } else { [None; 3] }
+    }
+
+    pub(crate) fn picks(&self) -> &[Pick] {
+        if let Self::Holder(picks) = self { picks } else { &[] }
+    }
+
+    /// The picks that are not blank.
+    pub(crate) fn values(&self) -> impl Iterator<Item = (Space, u32)> {
+        self.picks().iter().filter_map(|(space, nth)| Some((*space, (*nth)?)))
+    }
+
+    /// Applies the mutating webhook's JSON Patch.
+    pub(crate) fn patch(&mut self, patch: &str) -> Option<()> {
+        let Self::Holder(picks) = self else { return None };
+        for operation in serde_json::from_str::<Vec<serde_json::Value>>(patch).ok()? {
+            let value = &operation["value"];
+            let (at, nth) = match operation["path"].as_str()?.split('/').collect::<Vec<_>>()[1..] {
+                ["spec", "ports", at, "nodePort"] => (at.parse().ok()?, value.as_u64()? as u32 - FIRST_PORT),
+                ["spec", _] => {
+                    (picks.len() - 1, value.as_str()?.rsplit_once('.')?.1.parse::<u32>().ok()? - 1)
+                }
+                [.., annotation] if annotation.ends_with("uid-range") => {
+                    (0, (value.as_str()?.split_once('/')?.0.parse::<u32>().ok()? - FIRST_UID) / BLOCK)
+                }
+                _ => continue,
+            };
+            picks.get_mut(at)?.1 = Some(nth);
+        }
+        Some(())
+    }
+}
+
+impl Object {
+    /// An object that has not been stored.
+    pub(crate) fn new(key: ObjectKey, body: Body) -> Self {
+        let (version, since) = Default::default();
+        Self { key, body, uid: None, version, generation: 1, ledger: None, since }
+    }
+
+    pub(crate) fn cost(&self) -> Amounts {
+        match self.body {
+            Body::Pod(cpu) => [1, cpu, 0],
+            _ => [0, 0, (self.key.resource == Resource::SERVICES).into()],
+        }
+    }
+
+    /// Whether this is a quota that selects `namespace`.
+    pub(crate) fn selects(&self, namespace: &Self) -> bool {
+        matches!((&self.body, &namespace.body),
+            (Body::Quota { tenants, .. }, Body::Namespace(tenant)) if tenants.contains(*tenant))
+    }
+
+    pub(crate) fn json(&self) -> String {
+        let Self { key, version, generation, .. } = self;
+        let (metadata, spec) = self.parts();
+        let namespace = if key.is_namespaced() { key.namespace.as_str() } else { "" };
+        let uid = optional(self.uid, |uid| format!(r#","uid":"{uid}","resourceVersion":"{version}""#));
+        let status = match self.body {
+            Body::LocalQuota { hard, used } => {
+                format!(r#""hard":{{"pods":"{hard}"}},"used":{{"pods":"{used}"}}"#)
+            }
+            _ => optional(self.ledger, |ledger| format!(r#""ledger":"{ledger}""#)),
+        };
+        let name = &key.name;
+        let identity = format!(r#""name":"{name}","namespace":"{namespace}","generation":{generation}{uid}"#);
+        format!(r#"{{"metadata":{{{identity}{metadata}}},"spec":{{{spec}}},"status":{{{status}}}}}"#)
+    }
+
+    /// More members of `metadata`, and those of `spec`.
+    fn parts(&self) -> (String, String) {
+        let spec = match &self.body {
+            Body::Holder(picks) => return holder(&self.key.resource, picks),
+            Body::Namespace(tenant) => {
+                return (format!(r#","labels":{{"tenant":"{tenant}"}}"#), String::new());
+            }
+            Body::LocalQuota { .. } => String::new(),
+            Body::Pod(cpu) => {
+                format!(r#""containers":[{{"name":"app","resources":{{"requests":{{"cpu":"{cpu}"}}}}}}]"#)
+            }
+            Body::Quota { tenants, hard } => {
+                let tenants = list(tenants.chars().map(|tenant| format!(r#""{tenant}""#)));
+                let test = format!(r#"{{"key":"tenant","operator":"In","values":[{tenants}]}}"#);
+                let hard =
+                    KEYS.iter().zip(hard).filter_map(|(key, it)| Some(format!(r#""{key}":"{}""#, (*it)?)));
+                format!(r#""namespaceSelector":{{"matchExpressions":[{test}]}},"hard":{{{}}}"#, list(hard))
+            }
+            Body::Pool(Space::Ports, size) => {
+                format!(r#""namespaceSelector":{{}},"nodePorts":["{FIRST_PORT}-{}"]"#, FIRST_PORT + size - 1)
+            }
+            Body::Pool(Space::Uids, size) => format!(
+                r#""namespaceSelector":{{"matchLabels":{{"uids":"own"}}}},"range":"{FIRST_UID}-{}/{BLOCK}""#,
+                FIRST_UID + size * BLOCK - 1
+            ),
+            Body::Pool(Space::Addresses, size) => format!(
+                r#""namespaceSelector":{{}},"cidrs":["192.0.2.0/24"],"exclude":["{}-192.0.2.254"]"#,
+                address(*size)
+            ),
+        };
+        (String::new(), spec)
+    }
+}
+
+fn holder(resource: &Resource, picks: &[Pick]) -> (String, String) {
+    let of = |wanted| picks.iter().filter(move |(space, _)| *space == wanted).map(|(_, nth)| *nth);
+    let address = of(Space::Addresses).next().map(|nth| optional(nth, address));
+    if *resource == Resource::NAMESPACES {
+        let block = optional(of(Space::Uids).flatten().next(), |nth| {
+            format!(r#","annotations":{{"{UID_RANGE}":"{}/{BLOCK}"}}"#, FIRST_UID + nth * BLOCK)
+        });
+        return (format!(r#","labels":{{"uids":"own"}}{block}"#), String::new());
+    }
+    if *resource == Resource::ADDRESS_CLAIMS {
+        return (String::new(), format!(r#""pool":"{POOL}","address":"{}""#, address.unwrap_or_default()));
+    }
+    let ports = list(of(Space::Ports).enumerate().map(|(at, nth)| {
+        format!(r#"{{"name":"p{at}","port":{},"nodePort":{}}}"#, 80 + at, nth.map_or(0, |it| FIRST_PORT + it))
+    }));
+    match address {
+        None => (String::new(), format!(r#""type":"NodePort","ports":[{ports}]"#)),
+        Some(address) => (
+            format!(r#","annotations":{{"stint.dev/address-pool":"{POOL}"}}"#),
+            format!(r#""type":"LoadBalancer","loadBalancerIP":"{address}","ports":[{ports}]"#),
+        ),
+    }
+}
+
+fn address(nth: u32) -> String {
+    format!("192.0.2.{}", nth + 1)
+}
+
+fn optional<T>(value: Option<T>, show: impl FnOnce(T) -> String) -> String {
+    value.map(show).unwrap_or_default()
+}
+
+fn list(items: impl Iterator<Item = String>) -> String {
+    items.collect::<Vec<_>>().join(",")
+}

@@ -1,0 +1,240 @@
+//! Never twice: no admitted write takes a tenant past `hard`, and no value has two holders.
+//!
+//! The oracle reads the model's objects and the writes that may still land, and none of stint's
+//! figures. Nothing but an admission adds to either, so it judges each admission as it arrives.
+//!
+//! A new quota and a namespace that joins bring objects that nobody checked. The oracle excuses
+//! those, one by one, for as long as a replica could be unaware of them:
+//!
+//! - A write counts from the moment that it is admitted, if its replica had been told of the quota
+//!   and of the namespace's tenant. A namespace that never had another tenant needs no telling.
+//! - Any other object counts once every replica has been told of it, and older grants have run out.
+//! - A limit binds a replica as soon as it has been told of it.
+
+mod quiet;
+mod refusals;
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use stint_api::{ObjectKey, Resource, Version};
+
+pub(crate) use self::quiet::UNLIMITED;
+use self::refusals::Refusals;
+use crate::object::{Amounts, KEYS, Object};
+use crate::store::Store;
+use crate::world::{State, owner};
+use crate::{Body, Event, Process, Violation, World};
+
+/// A client's write.
+#[derive(Clone)]
+pub(crate) struct Write {
+    pub(crate) number: u64,
+    pub(crate) began: Duration,
+    /// The body before any blank was filled.
+    pub(crate) asked: Body,
+    pub(crate) old: Option<Object>,
+    pub(crate) new: Object,
+}
+
+/// Up to which versions changes had been delivered when a review began.
+pub(crate) struct Knowledge {
+    /// Of quotas, to its replica.
+    quotas: Version,
+    /// Of namespaces, to its replica.
+    namespaces: Version,
+    /// Of everything, to every replica, a grant's term earlier.
+    common: Version,
+}
+
+/// That a write was admitted by a replica which knew that a quota counts it.
+#[derive(Clone, Copy)]
+struct Voucher {
+    /// [`Object::since`] of the quota and of the namespace.
+    terms: (Version, Version),
+    /// The common knowledge that counting it takes. An update builds on its old object.
+    needs: Version,
+}
+
+#[derive(Default)]
+pub(crate) struct Oracle {
+    in_flight: BTreeMap<u64, (Write, Vec<Voucher>)>,
+    /// By the version at which the write landed.
+    landed: BTreeMap<Version, Vec<Voucher>>,
+    /// What every replica had been told, and when.
+    common: Vec<(Duration, Version)>,
+    pub(crate) refusals: Refusals,
+}
+
+impl Oracle {
+    /// Notes that an admitted write has landed at `version`, or never will.
+    pub(crate) fn ended(&mut self, write: &Write, version: Option<Version>, now: Duration) {
+        if let Some(((_, vouchers), version)) = self.in_flight.remove(&write.number).zip(version) {
+            self.landed.insert(version, vouchers);
+            self.refusals.vacate(&write.new.key, now);
+        }
+    }
+
+    /// The stored objects, and what admitted writes may yet store. With each are its vouchers and,
+    /// if it is stored, its version.
+    fn candidates<'a>(&'a self, store: &'a Store) -> impl Iterator<Item = Candidate<'a>> {
+        let can_land = |Write { old, .. }: &Write| {
+            old.as_ref().is_none_or(|old| store.get(&old.key).is_some_and(|it| it.version == old.version))
+        };
+        let flying = self.in_flight.values().filter(move |(write, _)| can_land(write));
+        let flying =
+            flying.map(|(write, vouchers)| Candidate { object: &write.new, vouchers, stored: false });
+        store.objects().map(|object| self.stored(object)).chain(flying)
+    }
+
+    fn stored<'a>(&'a self, object: &'a Object) -> Candidate<'a> {
+        Candidate { object, vouchers: self.landed.get(&object.version).map_or(&[], |it| it), stored: true }
+    }
+
+    /// What `quota`'s tenant takes, or all of it that must be counted given `common` knowledge.
+    pub(crate) fn usage(&self, store: &Store, quota: &Object, common: Option<Version>) -> Amounts {
+        let counts = |it: &Candidate<'_>| {
+            let home = store.home(it.object).filter(|home| quota.selects(home));
+            home.is_some_and(|home| {
+                common.is_none_or(|common| it.needs(quota, home).is_some_and(|needs| needs <= common))
+            })
+        };
+        let costly = self.candidates(store).filter(|it| it.object.cost() != Amounts::default());
+        total(costly.filter(counts).map(|it| it.object))
+    }
+}
+
+struct Candidate<'a> {
+    object: &'a Object,
+    vouchers: &'a [Voucher],
+    stored: bool,
+}
+
+impl Candidate<'_> {
+    /// The common knowledge from which `quota` must count this, if any is enough.
+    fn needs(&self, quota: &Object, home: &Object) -> Option<Version> {
+        let vouched = self.vouchers.iter().filter(|it| it.terms == (quota.since, home.since));
+        let seen = self.stored.then(|| self.object.version.max(quota.since).max(home.since));
+        vouched.map(|voucher| voucher.needs).chain(seen).min()
+    }
+}
+
+/// Only one object can have a name, so a name takes the most that any of its candidates does.
+fn total<'a>(objects: impl Iterator<Item = &'a Object>) -> Amounts {
+    let mut names = BTreeMap::<&ObjectKey, Amounts>::new();
+    for object in objects {
+        let most = names.entry(&object.key).or_default();
+        *most = std::array::from_fn(|key| most[key].max(object.cost()[key]));
+    }
+    std::array::from_fn(|key| names.values().map(|most| most[key]).sum())
+}
+
+impl Write {
+    /// The indices of the amounts that grow.
+    fn growing(&self) -> impl Iterator<Item = usize> + use<> {
+        let (old, new) = (self.old.as_ref().map(Object::cost).unwrap_or_default(), self.new.cost());
+        (0..KEYS.len()).filter(move |&key| new[key] > old[key])
+    }
+}
+
+impl World {
+    /// Notes what every replica has been told by now.
+    pub(crate) fn take_stock(&self) {
+        const COUNTED: [Resource; 4] =
+            [Resource::PODS, Resource::SERVICES, Resource::NAMESPACES, Resource::CLUSTER_QUOTAS];
+        let State { store, oracle, processes, .. } = &mut *self.state();
+        let watches = processes.iter().map(|process| &process.link().watches);
+        let known = watches.flat_map(|it| COUNTED.map(|resource| it.known(store, &resource))).min();
+        oracle.common.push((self.now(), known.unwrap_or(store.version)));
+    }
+
+    pub(crate) fn knowledge(&self, process: &Process) -> Knowledge {
+        self.take_stock();
+        let (state, term) = (self.state(), self.setup.config.term.mul_f32(1.01));
+        let common = state.oracle.common.iter().rfind(|(at, _)| *at + term <= self.now());
+        let known = |resource| process.link().watches.known(&state.store, &resource);
+        Knowledge {
+            quotas: known(Resource::CLUSTER_QUOTAS),
+            namespaces: known(Resource::NAMESPACES),
+            common: common.map(|(_, version)| *version).unwrap_or_default(),
+        }
+    }
+
+    /// Takes in a write that has just been admitted.
+    pub(crate) fn judge_admission(&self, write: &Write, knowledge: &Knowledge) -> Result<(), Violation> {
+        let State { store, oracle, .. } = &mut *self.state();
+        let (mut vouchers, mut binding) = (Vec::new(), Vec::new());
+        if let Some(home) = store.home(&write.new) {
+            let original = store.history(&home.key).next().is_some_and(|first| first.version == home.since);
+            let knows_tenant = original || home.since <= knowledge.namespaces;
+            let quotas = store.all(Resource::CLUSTER_QUOTAS).filter(|quota| quota.selects(home));
+            for quota in quotas.filter(|quota| knows_tenant && quota.since <= knowledge.quotas) {
+                let needs = write.old.as_ref().and_then(|old| oracle.stored(old).needs(quota, home));
+                vouchers.push(Voucher { terms: (quota.since, home.since), needs: needs.unwrap_or_default() });
+                binding.push(quota);
+            }
+        }
+        oracle.in_flight.insert(write.number, (write.clone(), vouchers));
+
+        for quota in binding {
+            let usage = oracle.usage(store, quota, Some(knowledge.common));
+            for key in write.growing() {
+                match loosest_limit(store, quota, key, knowledge.quotas) {
+                    Some(hard) if usage[key] > hard => {
+                        let (write, quota, used) = (write.number, quota.key.name.to_string(), usage[key]);
+                        return Err(Violation::Overshoot { write, quota, key: KEYS[key], used, hard });
+                    }
+                    Some(hard) if usage[key] == hard => {
+                        self.note(Event::LastUnit, format_args!("{}", quota.key))
+                    }
+                    _ => {}
+                }
+            }
+            if write.old.is_none() && is_covered_by_grant(store, quota, &write.new) {
+                self.note(Event::GrantSpent, format_args!("#{} {}", write.number, quota.key));
+            }
+        }
+
+        // An update of an object that has changed since can hold nothing.
+        let holders: Vec<_> =
+            oracle.candidates(store).filter(|it| !it.object.body.picks().is_empty()).collect();
+        for (space, nth) in write.new.body.values() {
+            let having =
+                holders.iter().filter(|it| it.object.body.values().any(|value| value == (space, nth)));
+            let keys: Vec<_> = having.map(|it| &it.object.key).collect();
+            for (first, second) in keys.iter().flat_map(|a| keys.iter().map(move |b| (*a, *b))) {
+                if !may_share(first, second) {
+                    return Err(Violation::TwoHolders {
+                        space,
+                        nth,
+                        holders: format!("{first} and {second}"),
+                    });
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+/// An AddressClaim is there for a Service of its namespace to use.
+fn may_share(a: &ObjectKey, b: &ObjectKey) -> bool {
+    a == b || a.namespace == b.namespace && a.resource != b.resource
+}
+
+/// The highest limit on `key` from the state of `quota` that a replica knew, to the present one.
+fn loosest_limit(store: &Store, quota: &Object, key: usize, known: Version) -> Option<u32> {
+    let first = store.history(&quota.key).rfind(|state| state.version <= known)?.version;
+    store
+        .history(&quota.key)
+        .filter(|state| state.version >= first)
+        .filter_map(|it| it.body.hard()[key])
+        .max()
+}
+
+fn is_covered_by_grant(store: &Store, quota: &Object, object: &Object) -> bool {
+    let ledger = owner(quota).and_then(|owner| store.ledgers.get(&owner.ledger_name()));
+    ledger.map(|ledger| &ledger.entries).is_some_and(|entries| {
+        entries.grants.values().any(|grant| grant.resource == object.key.resource)
+            && entries.holds.values().all(|hold| hold.object != object.key)
+    })
+}

@@ -1,0 +1,131 @@
+//! Leaks heal: a minute after the last write and the last fault, the books are exact again.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+use std::time::Duration;
+
+use stint_api::{Key, Quantity, Resource, Space};
+use stint_ledger::{Owner, Standing};
+
+use crate::ledgers::Json;
+use crate::object::{Amounts, CPU, KEYS};
+use crate::store::Store;
+use crate::world::{State, owner};
+use crate::{Answer, Body, Process, Request, Violation, World};
+
+/// The time within which what a failed write took is back.
+pub(super) const HEALING: Duration = Duration::from_secs(60);
+
+impl World {
+    /// Waits for quiet and a minute more. Then the ledgers must be empty, and every replica must
+    /// report the true figures.
+    pub async fn heal(&self) {
+        self.quiet().await;
+        self.sleep(HEALING).await;
+        let state = self.state();
+        self.check(ledgers_are_empty(&state.store));
+        state.processes.iter().for_each(|process| self.check(figures_are_true(&state, process)));
+    }
+
+    /// Fills the quotas of `namespace` and every pool, one write at a time at any replica. What fits
+    /// must be admitted, to the last unit, and the next must be refused.
+    pub(crate) async fn fill(self: &Arc<Self>, namespace: &str) {
+        // The first takes a grant if any will, and the second needs it back.
+        for step in 0..4 {
+            let room = self.room(namespace);
+            let cpu = if step == 1 { room[CPU].saturating_sub(1).clamp(1, 1000) } else { 1 };
+            self.expect(Request::pod(namespace, cpu), room[0] >= 1 && room[CPU] >= cpu, "exceeded quota")
+                .await;
+        }
+        let pools: Vec<_> = self.state().store.objects().map(|it| it.body.clone()).collect();
+        for pool in pools {
+            let Body::Pool(space, size) = pool else { continue };
+            let resource = match space {
+                Space::Ports => Resource::SERVICES,
+                Space::Uids => Resource::NAMESPACES,
+                Space::Addresses => Resource::ADDRESS_CLAIMS,
+            };
+            let used = used(&self.state().store, space);
+            for nth in used..=size {
+                let request =
+                    Request::create(resource.clone(), UNLIMITED, "", Body::Holder(vec![(space, None)]));
+                self.expect(request, nth < size, "is full").await;
+            }
+        }
+    }
+
+    /// What is left for `namespace` under the tightest of its quotas, with writes in flight counted.
+    pub(crate) fn room(&self, namespace: &str) -> Amounts {
+        let State { store, oracle, .. } = &*self.state();
+        let home = store.get(&stint_api::ObjectKey::of_namespace(namespace));
+        let mut room = [u32::MAX; 3];
+        for quota in
+            store.all(Resource::CLUSTER_QUOTAS).filter(|it| home.is_some_and(|home| it.selects(home)))
+        {
+            let (hard, usage) = (quota.body.hard(), oracle.usage(store, quota, None));
+            let left = |key: usize| hard[key].map_or(u32::MAX, |hard| hard.saturating_sub(usage[key]));
+            room = std::array::from_fn(|key| room[key].min(left(key)));
+        }
+        room
+    }
+
+    async fn expect(self: &Arc<Self>, request: Request, fits: bool, cause: &str) {
+        match self.clone().submit(request).await {
+            Answer::Done if fits => {}
+            Answer::Refused(message) if !fits && message.contains(cause) => {}
+            answer => {
+                let wanted = if fits { "fits" } else { "does not fit" };
+                self.check(Err(Violation::Unhealed(format!("a write that {wanted} got {answer:?}"))));
+            }
+        }
+    }
+}
+
+/// A namespace that no quota selects.
+pub(crate) const UNLIMITED: &str = "unlimited";
+
+fn used(store: &Store, space: Space) -> u32 {
+    let values = store.objects().flat_map(|object| object.body.values()).filter(|(of, _)| *of == space);
+    values.collect::<BTreeSet<_>>().len() as u32
+}
+
+fn ledgers_are_empty(store: &Store) -> Result<(), Violation> {
+    for owner in store.objects().filter_map(owner) {
+        let trouble = match store.ledgers.get(&owner.ledger_name()) {
+            Some(it) if it.is_sealed() && it.entries.holds.is_empty() && it.entries.grants.is_empty() => {
+                continue;
+            }
+            Some(ledger) => Json(ledger).to_string(),
+            None => "missing".into(),
+        };
+        return Err(Violation::Unhealed(format!("the ledger of {owner} is {trouble}")));
+    }
+    Ok(())
+}
+
+fn figures_are_true(State { store, oracle, .. }: &State, process: &Process) -> Result<(), Violation> {
+    let replica = &process.replica;
+    let books: Vec<_> = replica.specs().into_iter().filter_map(|spec| spec.book).collect();
+    for (object, owner) in store.objects().filter_map(|object| Some((object, owner(object)?))) {
+        let book = books.iter().find(|book| book.owner == owner);
+        let sound = book.is_some_and(|book| book.standing == Standing::Open && book.holds == 0);
+        let exact = match &owner {
+            Owner::Quota { name, .. } => replica.quota_report(name).is_some_and(|report| {
+                let (hard, truth) = (object.body.hard(), oracle.usage(store, object, None));
+                let reported =
+                    |key: usize| Key::parse(KEYS[key]).map(|(key, _)| report.tally.total().get(&key));
+                let mut limited = (0..KEYS.len()).filter(|&key| hard[key].is_some());
+                report.held.is_empty()
+                    && limited.all(|key| reported(key) == Ok(Quantity::whole(truth[key].into())))
+            }),
+            Owner::Pools(space) => matches!(&replica.pools_report(*space)[..],
+                [(report, 0)] if report.used == used(store, *space).into()),
+        };
+        if !(sound && exact) {
+            return Err(Violation::Unhealed(format!(
+                "{process} has the wrong figures for {owner}: {book:?}"
+            )));
+        }
+    }
+    Ok(())
+}

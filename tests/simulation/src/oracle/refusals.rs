@@ -1,0 +1,113 @@
+//! No false refusals: in a run without faults, a write that fits is admitted.
+//!
+//! A write fits if there is room for it beside all that was admitted or stored at any time during
+//! its request. That is only known afterwards, so refusals are judged at the end of the run.
+
+use std::collections::BTreeSet;
+use std::time::Duration;
+
+use stint_api::{ObjectKey, Resource, Space};
+
+use super::quiet::HEALING;
+use super::{Write, may_share, total};
+use crate::store::Store;
+use crate::watch::LAG;
+use crate::{Answer, Body, Violation, World};
+
+#[derive(Default)]
+pub(crate) struct Refusals(Vec<Stay>);
+
+/// A write, and for how long it can stand in the way of others.
+struct Stay {
+    write: Write,
+    admitted: bool,
+    refusal: Option<String>,
+    /// `None` while it is stored.
+    until: Option<Duration>,
+}
+
+impl Refusals {
+    pub(crate) fn record(
+        &mut self,
+        write: Write,
+        answer: &Answer,
+        admitted: bool,
+        now: Duration,
+    ) -> Result<(), Violation> {
+        let (refusal, until) = match answer {
+            Answer::Done if admitted => (None, None),
+            Answer::Done => (None, Some(now)),
+            // An update that fails has been overtaken, which the watch shows. A create leaves no sign.
+            Answer::Failed => (None, Some(if write.old.is_some() { now } else { now + HEALING })),
+            Answer::Refused(message) => (Some(message.clone()), Some(now)),
+            Answer::Undecided(_) | Answer::Unanswered => {
+                return Err(Violation::FalseRefusal { write: write.number, answer: format!("{answer:?}") });
+            }
+        };
+        self.0.push(Stay { write, admitted, refusal, until });
+        Ok(())
+    }
+
+    /// Notes that what was stored at `key` is no longer.
+    pub(crate) fn vacate(&mut self, key: &ObjectKey, now: Duration) {
+        self.0
+            .iter_mut()
+            .filter(|stay| stay.write.new.key == *key)
+            .for_each(|it| _ = it.until.get_or_insert(now));
+    }
+}
+
+impl World {
+    pub(crate) fn refusals_were_deserved(&self) -> Result<(), Violation> {
+        let state = self.state();
+        let (stays, lag) = (&state.oracle.refusals.0, Duration::from_millis((2 * LAG).into()));
+        for stay in stays {
+            let (Some(message), Some(end), write) = (&stay.refusal, stay.until, &stay.write) else {
+                continue;
+            };
+            let overlaps = |other: &&Stay| {
+                other.write.began <= end && other.until.is_none_or(|until| write.began <= until + lag)
+            };
+            let others: Vec<_> =
+                stays.iter().filter(|it| it.write.number != write.number).filter(overlaps).collect();
+            if !exceeds_quota(&state.store, write, &others) && !lacks_value(&state.store, write, &others) {
+                return Err(Violation::FalseRefusal { write: write.number, answer: message.clone() });
+            }
+        }
+        Ok(())
+    }
+}
+
+fn exceeds_quota(store: &Store, write: &Write, others: &[&Stay]) -> bool {
+    let admitted = || others.iter().filter(|other| other.admitted).map(|other| &other.write.new);
+    store.all(Resource::CLUSTER_QUOTAS).any(|quota| {
+        let selected = |object: &&_| store.home(object).is_some_and(|home| quota.selects(home));
+        let usage = total(admitted().chain([&write.new]).filter(selected));
+        selected(&&write.new)
+            && write.growing().any(|key| quota.body.hard()[key].is_some_and(|it| usage[key] > it))
+    })
+}
+
+/// An offer keeps its value until its write is decided, so refused writes count here too.
+fn lacks_value(store: &Store, write: &Write, others: &[&Stay]) -> bool {
+    let has = |body: &Body, value| body.values().any(|it| it == value);
+    let is_full = |space: Space| {
+        let bodies = others.iter().map(|other| &other.write.new.body).chain([&write.new.body]);
+        let taken: BTreeSet<_> = bodies.flat_map(Body::values).filter(|(of, _)| *of == space).collect();
+        let blanks = write.new.body.picks().iter().filter(|pick| **pick == (space, None)).count();
+        let too_small = |size| taken.len() + blanks > size as usize;
+        blanks > 0
+            && store
+                .objects()
+                .any(|it| matches!(it.body, Body::Pool(of, size) if of == space && too_small(size)))
+    };
+    let is_taken = |value| {
+        let having: Vec<_> =
+            others.iter().map(|it| &it.write).filter(|it| has(&it.new.body, value)).collect();
+        // Two writes are never given the same value, unless one is a retry of a third.
+        let contested =
+            has(&write.asked, value) || having.len() > 1 || having.iter().any(|it| has(&it.asked, value));
+        contested && having.iter().any(|other| !may_share(&other.new.key, &write.new.key))
+    };
+    Space::ALL.into_iter().any(is_full) || write.new.body.values().any(is_taken)
+}

@@ -1,0 +1,158 @@
+//! One replica's watches. Each lags, stalls and starts again on its own.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Mutex;
+use std::time::Duration;
+
+use stint_api::{Resource, Version};
+use stint_ledger::Ledger;
+
+use crate::store::{Change, Revision, Store};
+use crate::{Event, Process, lock};
+
+/// The most that a healthy watch lags, in milliseconds.
+pub(crate) const LAG: u32 = 20;
+
+const WATCHED: [Resource; 11] = [
+    Resource::PODS,
+    Resource::SERVICES,
+    Resource::NAMESPACES,
+    Resource::NODES,
+    Resource::RESOURCE_QUOTAS,
+    Resource::ADDRESS_CLAIMS,
+    Resource::CLUSTER_QUOTAS,
+    Resource::PORT_POOLS,
+    Resource::UID_POOLS,
+    Resource::ADDRESS_POOLS,
+    Resource::LEDGERS,
+];
+
+pub(crate) struct Watches(Mutex<BTreeMap<Resource, Watch>>);
+
+#[derive(Clone, Copy, Default)]
+struct Watch {
+    /// How many of the resource's revisions the replica has, or will have before it decides.
+    delivered: usize,
+    stalled_until: Duration,
+    /// Whether the revisions that it has missed are gone.
+    compacted: bool,
+}
+
+impl Watches {
+    pub(crate) fn new(store: &Store) -> Self {
+        let watch = |resource| Watch { delivered: store.revisions(resource).len(), ..Watch::default() };
+        Self(Mutex::new(WATCHED.iter().map(|resource| (resource.clone(), watch(resource))).collect()))
+    }
+
+    /// Every change of `resource` up to this version has been handed to the replica.
+    pub(crate) fn known(&self, store: &Store, resource: &Resource) -> Version {
+        let next = store.revisions(resource).get(self.with(resource, |watch| watch.delivered));
+        next.map_or(store.version, |next| Version(next.version.0 - 1))
+    }
+
+    pub(crate) fn stall(&self, resource: &Resource, until: Duration, compacted: bool) {
+        self.with(resource, |watch| {
+            watch.stalled_until = until.max(watch.stalled_until);
+            watch.compacted |= compacted;
+        });
+    }
+
+    pub(crate) fn stall_all(&self, until: Duration, compacted: bool) {
+        WATCHED.iter().for_each(|resource| self.stall(resource, until, compacted));
+    }
+
+    fn with<T>(&self, resource: &Resource, change: impl FnOnce(&mut Watch) -> T) -> T {
+        change(lock(&self.0).entry(resource.clone()).or_default())
+    }
+}
+
+pub(crate) fn start(process: &Process) {
+    for resource in WATCHED {
+        process.spawn(Watcher { process: process.clone(), resource, ledgers: BTreeSet::new() }.run());
+    }
+}
+
+struct Watcher {
+    process: Process,
+    resource: Resource,
+    /// The names of the ledgers that have been delivered, so that a list can show which are gone.
+    ledgers: BTreeSet<String>,
+}
+
+impl Watcher {
+    async fn run(mut self) {
+        let process = self.process.clone();
+        let (world, watches) = (&process.link().world, &process.link().watches);
+        self.list().await;
+        loop {
+            let next = {
+                let mut state = world.state();
+                let (log, at) =
+                    (state.store.log(&self.resource), watches.with(&self.resource, |it| it.delivered));
+                log.revisions.get(at).cloned().ok_or_else(|| log.grown.listen())
+            };
+            let revision = match next {
+                Ok(revision) => revision,
+                Err(grown) => {
+                    grown.await;
+                    continue;
+                }
+            };
+            let lag = world.millis(if world.one_in(8) { 0..=LAG } else { 0..=2 });
+            world.executor.sleep_until(revision.at + lag).await;
+            self.wait_out_stall().await;
+            if watches.with(&self.resource, |watch| std::mem::take(&mut watch.compacted)) {
+                world.note(Event::Relisted, format_args!("{process} {}", self.resource));
+                self.list().await;
+            } else {
+                self.deliver(revision);
+            }
+        }
+    }
+
+    async fn wait_out_stall(&self) {
+        let link = self.process.link();
+        let end = || link.watches.with(&self.resource, |watch| watch.stalled_until);
+        while link.world.now() < end() {
+            link.world.executor.sleep_until(end()).await;
+        }
+    }
+
+    fn deliver(&mut self, Revision { version, change, .. }: Revision) {
+        let (replica, link) = (&self.process.replica, self.process.link());
+        link.world.note(Event::Delivered, format_args!("{} {} v{version}", self.process, self.resource));
+        match change {
+            Change::Put(kept) => replica.observe(kept.record.clone()),
+            Change::Delete(kept) => replica.observe_deletion(&kept.record.key, kept.record.uid, version),
+            Change::Ledger(name, ledger) => {
+                replica.observe_ledger(&name, version, ledger.as_deref().cloned());
+                self.ledgers.insert(name);
+            }
+        }
+        link.watches.with(&self.resource, |watch| watch.delivered += 1);
+    }
+
+    /// A list is out of date by the time that it arrives.
+    async fn list(&mut self) {
+        let (replica, link, resource) = (&self.process.replica, self.process.link(), &self.resource);
+        let (records, ledgers, version, revisions) = {
+            let store = &link.world.state().store;
+            let records =
+                store.all(resource.clone()).filter_map(|object| store.record(&object.key)).collect();
+            let ledgers = (*resource == Resource::LEDGERS).then(|| store.ledgers.clone());
+            (records, ledgers, store.version, store.revisions(resource).len())
+        };
+        link.world.sleep(link.world.millis(0..=LAG)).await;
+        self.wait_out_stall().await;
+        if let Some(ledgers) = ledgers {
+            self.ledgers.extend(ledgers.keys().cloned());
+            for name in &self.ledgers {
+                let ledger: Option<Ledger> = ledgers.get(name).map(|ledger| Ledger::clone(ledger));
+                replica.observe_ledger(name, ledger.as_ref().map_or(version, |it| it.version), ledger);
+            }
+        } else {
+            replica.listed(resource, records, version);
+        }
+        link.watches.with(resource, |watch| watch.delivered = revisions);
+    }
+}
