@@ -2,10 +2,8 @@
 
 use std::fmt::{self, Display};
 
-use stint_api::{
-    Holding, JsonError, NodePortRange, PROBE_REPLY, Pool, Quantity, Row, Space, Span, Tenure, Text, UID_RANGE,
-};
-use stint_pool::{Family, Ranges, UidBlock};
+use stint_api::{Holding, JsonError, NodePortRange, PROBE_REPLY, Pool, Quantity, Row, Space, Span, Tenure};
+use stint_pool::{Family, Ranges, UidBlock, ValueError};
 
 /// What an operator writes in place of an unsound block to have a fresh one filled in.
 pub(crate) const FRESH_BLOCK: &str = "auto";
@@ -56,9 +54,13 @@ pub(crate) enum Reason<'a> {
         pool: &'a Pool,
     },
     BlockFixed,
-    NoBlock {
-        namespace: &'a Text,
-        cause: Option<String>,
+    NoBlock(&'a str),
+    /// Setting the namespace's `annotation` to `remedy` puts it right.
+    UnusableBlock {
+        namespace: &'a str,
+        cause: ValueError,
+        annotation: &'a str,
+        remedy: &'a str,
     },
     IdOutside {
         id: i64,
@@ -152,13 +154,13 @@ impl Display for Reason<'_> {
             Self::BlockFixed => {
                 f.write_str("a namespace's block cannot be changed or removed while it is sound")
             }
-            Self::NoBlock { namespace, cause: None } => {
+            Self::NoBlock(namespace) => {
                 write!(f, "namespace {namespace} has no UID block yet; see the status of its UIDPool")
             }
-            Self::NoBlock { namespace, cause: Some(cause) } => write!(
+            Self::UnusableBlock { namespace, cause, annotation, remedy } => write!(
                 f,
-                "namespace {namespace} has no usable UID block: {cause}; set its annotation {UID_RANGE} to \
-                 \"{FRESH_BLOCK}\" for a new one"
+                "namespace {namespace} has no usable UID block: {cause}; set its annotation {annotation} to \
+                 \"{remedy}\""
             ),
             Self::IdOutside { id, blocks } => {
                 let blocks = blocks.iter().map(|block| block.span().to_string());

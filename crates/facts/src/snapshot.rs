@@ -107,7 +107,8 @@ impl Snapshot {
         let first = ObjectKey::new(Resource::RESOURCE_QUOTAS, &key.namespace, "");
         let from_first =
             self.objects.get(&key.namespace).into_iter().flat_map(|objects| objects.range(&first..));
-        facts.local_quotas.extend(from_first.map_while(|(_, record)| match &record.detail {
+        let local = from_first.take_while(|(key, _)| key.resource == first.resource);
+        facts.local_quotas.extend(local.filter_map(|(_, record)| match &record.detail {
             Detail::LocalQuota(quota) => Some(quota.clone()),
             _ => None,
         }));

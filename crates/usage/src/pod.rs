@@ -71,9 +71,11 @@ fn effective(pod: &Pod) -> Usage {
             total.set(key.clone(), total.get(&key) + overhead);
         }
     }
-    // Never let one container's negative amount hide behind another's positive one.
-    for container in pod.spec.containers.iter().chain(&pod.spec.init_containers) {
-        for (_, key, amount) in entries(&container.resources).filter(|(.., amount)| amount.is_negative()) {
+    // Never let a negative amount hide behind a positive one.
+    let containers = pod.spec.containers.iter().chain(&pod.spec.init_containers);
+    let stated = containers.flat_map(|container| entries(&container.resources));
+    for (_, key, amount) in stated.chain(amounts(&pod.spec.overhead, Key::request)) {
+        if amount.is_negative() {
             total.set(key, amount);
         }
     }

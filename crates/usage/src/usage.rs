@@ -41,7 +41,9 @@ impl Usage {
     /// Raises each amount to that of `other`, where that is larger.
     pub fn raise_to(&mut self, other: &Self) {
         for (key, amount) in other.iter() {
-            self.set(key.clone(), self.get(key).max(amount));
+            if amount > self.get(key) {
+                self.set(key.clone(), amount);
+            }
         }
     }
 

@@ -81,6 +81,10 @@ impl Blocks {
     }
 
     fn fill(&self, ruling: &mut Ruling<'_>, facts: &PoolFacts) {
+        // A namespace that has left its pool gives its block back by dropping the annotations.
+        if !facts.pools.iter().any(|it| it.selects || it.selected) {
+            return;
+        }
         let Self { new, old, .. } = self;
         let uids =
             if self.blank { self.allocate(ruling, facts) } else { new.uids.clone().or(old.uids.clone()) };

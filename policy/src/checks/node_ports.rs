@@ -127,9 +127,13 @@ fn blanks(spec: &ServiceSpec, old: Option<&ServiceSpec>) -> Vec<Blank> {
     let (mut blanks, mut allocations) = (Vec::new(), 0..);
     let mut fresh = || Fill::Fresh(allocations.next().unwrap_or_default());
     for (at, entry) in entries.iter().enumerate().filter(|(_, entry)| entry.node_port == 0) {
-        // TCP and UDP entries for one port share a number.
-        let twin =
-            || entries.iter().zip(&fills).find_map(|(other, fill)| fill.filter(|_| other.port == entry.port));
+        // TCP and UDP entries for one port share a number, unless another port has it too, which may
+        // be for this entry's protocol.
+        let others = || entries.iter().zip(&fills).map(|(other, fill)| (other.port == entry.port, *fill));
+        let twin = || {
+            let twin = others().find_map(|(same, fill)| fill.filter(|_| same))?;
+            others().all(|(same, fill)| same || fill != Some(twin)).then_some(twin)
+        };
         let fill = fills[at].or_else(twin).unwrap_or_else(&mut fresh);
         fills[at] = Some(fill);
         blanks.push(Blank { entry: Some(at), fill });

@@ -42,7 +42,7 @@ impl Demand {
         let demand = self.at(facts.now);
         let charges = facts.quotas.iter().map(|quota| demand.charge(quota));
         ruling.verdict.charges.extend(charges.filter(|charge| !charge.lines.is_empty()));
-        demand.check(ruling, facts.quotas.iter());
+        demand.check(ruling, facts.quotas.iter(), |row, cost, _| extra(row, cost));
 
         // The API server checks the namespace's own quotas after every webhook. Nothing should be
         // held for a write that it is about to refuse.
@@ -85,11 +85,12 @@ impl Demand {
     }
 
     /// Reports the first quota that refuses, as the built-in quota does, and every one that warns.
-    /// Returns the one that refuses.
+    /// Returns the one that refuses. `adds` tells from the cost and its change what a total grows by.
     fn check<'q>(
         &self,
         ruling: &mut Ruling<'_>,
         quotas: impl Iterator<Item = &'q QuotaFacts> + Clone,
+        adds: fn(&Row, Quantity, Quantity) -> Quantity,
     ) -> Option<&'q QuotaFacts> {
         for quota in quotas.clone() {
             if let Some(reason) = self.unmeasurable(quota) {
@@ -102,8 +103,8 @@ impl Demand {
         for quota in quotas {
             let over = |granted: fn(&Row) -> Quantity| {
                 let growing = self.against(quota).filter(|(.., change)| change.is_positive());
-                let over = growing.filter(|&(row, cost, _)| {
-                    row.used + row.held + granted(row) + extra(row, cost) > row.hard
+                let over = growing.filter(|&(row, cost, change)| {
+                    row.used + row.held + granted(row) + adds(row, cost, change) > row.hard
                 });
                 over.map(|(row, _, change)| (row, change)).collect::<Vec<_>>()
             };
@@ -128,7 +129,9 @@ impl Demand {
 
     fn check_local(&self, ruling: &mut Ruling<'_>) {
         let facts = ruling.facts;
-        if let Some(quota) = self.check(ruling, facts.local_quotas.iter().map(|quota| &**quota)) {
+        let quotas = facts.local_quotas.iter().map(|quota| &**quota);
+        // Their usage is not known by name, so they are charged as the API server charges them.
+        if let Some(quota) = self.check(ruling, quotas, |_, _, change| change) {
             ruling.doubt(&ObjectKey::new(Resource::RESOURCE_QUOTAS, &ruling.ask.key.namespace, &quota.name));
             ruling.verdict.findings.last_mut().into_iter().for_each(|finding| finding.exhausted = None);
             return;

@@ -2,12 +2,12 @@
 
 use serde::{Deserialize, Serialize};
 use serde_json::Map;
-use stint_api::{Enforcement, ObjectKey, PoolFacts, Space, Want};
+use stint_api::{Enforcement, GROUP_RANGES, ObjectKey, PoolFacts, Space, UID_RANGE, Want};
 use stint_object::{Container, SecurityContext};
 use stint_pool::UidBlock;
 
 use super::pooled;
-use crate::reason::Reason;
+use crate::reason::{FRESH_BLOCK, Reason};
 use crate::review::Change;
 use crate::ruling::Ruling;
 
@@ -82,10 +82,10 @@ impl Users {
             return;
         }
         let namespace = &ruling.ask.key.namespace;
-        match blocks(facts) {
+        match blocks(facts, namespace) {
             Ok((users, _)) if ruling.mutating() => self.fill(ruling, users),
             Ok((users, groups)) => self.check(ruling, enforcement, users, &groups),
-            Err(cause) => _ = ruling.report(enforcement, "", Reason::NoBlock { namespace, cause }),
+            Err(reason) => _ = ruling.report(enforcement, "", reason),
         }
         // The block may have been given or replaced a moment ago.
         if ruling.verdict.findings.last().is_some_and(|finding| finding.check == "users") {
@@ -146,10 +146,12 @@ impl Users {
     }
 }
 
-/// The namespace's blocks of users and of groups. The error is `None` if it has none yet.
-fn blocks(facts: &PoolFacts) -> Result<(UidBlock, Vec<UidBlock>), Option<String>> {
-    let [users, groups] = &facts.blocks;
-    let users: UidBlock = users.as_ref().ok_or(None)?.parse().map_err(|error| Some(format!("{error}")))?;
+/// The namespace's blocks of users and of groups.
+fn blocks<'a>(facts: &'a PoolFacts, namespace: &'a str) -> Result<(UidBlock, Vec<UidBlock>), Reason<'a>> {
+    let unusable = |cause, annotation, remedy| Reason::UnusableBlock { namespace, cause, annotation, remedy };
+    let [Some(text), groups] = &facts.blocks else { return Err(Reason::NoBlock(namespace)) };
+    let users: UidBlock = text.parse().map_err(|cause| unusable(cause, UID_RANGE, FRESH_BLOCK))?;
+    // Sound users cannot be replaced, so the groups are told to follow them.
     let groups = groups.as_deref().map_or(Ok(vec![users]), UidBlock::parse_list);
-    Ok((users, groups.map_err(|error| Some(error.to_string()))?))
+    Ok((users, groups.map_err(|cause| unusable(cause, GROUP_RANGES, text))?))
 }
