@@ -1,5 +1,4 @@
 story: A resize pays the difference, and is refused if that does not fit.
-except: {check: a manifest cannot write a subresource}
 given:
   ClusterQuota a:
     spec: {namespaceSelector: {matchLabels: {tenant: a}}, hard: {requests.cpu: 2}}

@@ -1,0 +1,58 @@
+//! The library behind `stint check`, with the compiled module. Each step is one run: the objects
+//! before it are the state, and its object is the only manifest.
+
+use serde_json::{Value, json};
+use stint_api::Key;
+use stint_check::report::{Filled, Quota, Verdict};
+use stint_check::{Options, check};
+use stint_corpus::{Answer, Change, NOW, Operation, Place, Step, UsageDiff, run};
+
+use crate::wasmtime::MODULE;
+
+#[test]
+fn every_case_passes() {
+    run(Place::Check, |_| Ok(answer)).assert_passed();
+}
+
+fn answer(step: &Step) -> Result<Answer, String> {
+    let mut answer = Answer::admitting(step.write.object.clone());
+    // No manifest deletes. The object is simply absent from the next step's state.
+    if step.write.operation == Operation::Delete {
+        return Ok(answer);
+    }
+    let read = |name, json: Value| stint_manifest::parse(name, json.to_string().as_bytes()).unwrap();
+    let (state, manifests) = (read("state", json!(step.state)), read("manifest", json!(step.write.object)));
+    let options = Options { now: Some(NOW), ..Options::default() };
+    let report = check(&*MODULE, &state, &manifests, &options).map_err(|error| error.to_string())?;
+
+    let [manifest] = <[_; 1]>::try_from(report.manifests).unwrap();
+    if manifest.verdict == Verdict::Skipped {
+        return Err(format!("skipped: {:?}", manifest.warnings));
+    }
+    for Filled { path, value, .. } in manifest.filled {
+        answer.patch(&json!([{"op": "add", "path": path, "value": value}]).to_string())?;
+    }
+    Ok(Answer {
+        refusal: manifest.refusal.map(|refusal| refusal.message),
+        warnings: manifest.warnings,
+        usage: Some(diff(&report.quotas, &step.write.key().namespace)),
+        problems: Some(report.pools.into_iter().flat_map(|pool| pool.problems).collect()),
+        ..answer
+    })
+}
+
+fn diff(quotas: &[Quota], namespace: &str) -> UsageDiff {
+    let mut diff = UsageDiff::new();
+    for quota in quotas {
+        let shares = quota.namespaces.iter().filter(|share| share.name == namespace);
+        for (total, share) in quota.total.iter().zip(shares.flat_map(|share| &share.usage)) {
+            let change = total.after - total.before;
+            if !change.is_zero() {
+                let (key, _) = Key::parse(&total.resource).unwrap();
+                let change = Change::To { change, total: total.after, namespace: share.after };
+                diff.entry(quota.name.clone()).or_default().insert(key.as_str().into(), change);
+            }
+        }
+    }
+    diff
+}
