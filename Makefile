@@ -8,14 +8,15 @@ SCRIPTS := .ci/run $(wildcard scripts/*) tests/testbed/tests/testbed/stand-in.sh
 
 PORT ?= 8443
 ADMIN_PORT ?= 8081
+PLAYGROUND_PORT ?= 8080
 SEEDS ?= 1000000
 
-.PHONY: help run demo test lint build policy dist bench simulate
+.PHONY: help run demo playground test test-browser lint build policy dist bench simulate
 # Targets share .tools/ and cargo's lock, and cargo is parallel by itself.
 .NOTPARALLEL:
 
 help: ## List the targets
-	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-11s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-13s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
 
 run: build ## Serve an example tenant from memory, to try with curl (PORT, ADMIN_PORT)
 	@scripts/run "$(STINT)" "$(PORT)" "$(ADMIN_PORT)"
@@ -23,21 +24,30 @@ run: build ## Serve an example tenant from memory, to try with curl (PORT, ADMIN
 demo: build ## Run a real control plane with stint, to try with kubectl
 	scripts/setup rust kube -- cargo run --locked -p stint-testbed --bin demo -- "$(STINT)"
 
-test: ## Run every test
-	scripts/setup rust kube helm wasm browser
-	scripts/setup rust -- cargo test --workspace --locked
+playground: ## Serve the policy in a web page, to try with your own manifests (PLAYGROUND_PORT)
+	scripts/setup wasm node -- scripts/browser serve "$(PLAYGROUND_PORT)"
 
-lint: ## Check formatting, and run clippy and shellcheck
+test: ## Run every test
+	scripts/setup rust kube helm wasm browser npm
+	scripts/setup rust -- cargo test --workspace --locked
+	$(MAKE) --no-print-directory test-browser
+
+test-browser: ## Run only the tests in Chromium (CHROMIUM)
+	scripts/setup wasm browser npm -- scripts/browser test
+
+lint: ## Check formatting, and run clippy, shellcheck, Biome and tsc
 	scripts/setup lint -- cargo fmt --all --check
 	scripts/setup lint -- shellcheck $(SCRIPTS)
+	scripts/setup npm -- npm --prefix playground run lint
 	scripts/setup lint -- cargo clippy --workspace --all-targets --locked -- -D warnings
-	scripts/setup lint -- cargo clippy -p stint-policy --target $(WASM) --locked -- -D warnings
+	scripts/setup lint -- cargo clippy -p stint-policy --target $(WASM) --no-default-features --locked -- -D warnings
+	scripts/setup lint -- cargo clippy -p stint-policy --target $(WASM) --all-targets --locked -- -D warnings
 
 build: ## Build target/release/stint
 	scripts/setup rust -- cargo build --release --locked
 
 policy: ## Build target/stint-policy.wasm
-	scripts/setup rust -- cargo build -p stint-policy --target $(WASM) --profile wasm --locked
+	scripts/setup rust -- cargo build -p stint-policy --no-default-features --target $(WASM) --profile wasm --locked
 	cp "$(CARGO_TARGET_DIR)/$(WASM)/wasm/stint_policy.wasm" "$(MODULE)"
 
 dist: build policy ## Pack the binary, the module and the chart into target/dist

@@ -1,0 +1,124 @@
+// What the page shows for each example, and for changes to them.
+
+import assert from "node:assert/strict";
+import { edit, pageTests, texts, verdict } from "./browser.js";
+
+/** @import { Page } from "playwright-core" */
+
+const test = pageTests();
+
+/**
+ * @param {Page} page
+ * @param {string} resource
+ * @returns For the tenant's bar and then each namespace's, how much of it each part covers on screen.
+ */
+function bars(page, resource) {
+  return page
+    .locator(".limit", { hasText: resource })
+    .locator(".bar")
+    .evaluateAll((bars) =>
+      bars.map((bar) =>
+        [...bar.children]
+          .map((part) => `${part.className} ${Math.round((part.clientWidth / bar.clientWidth) * 16)}/16`)
+          .join(", "),
+      ),
+    );
+}
+
+/**
+ * @param {Page} page
+ * @returns Each map's squares, as a letter each.
+ */
+function maps(page) {
+  return page
+    .locator(".map")
+    .evaluateAll((maps) => maps.map((map) => [...map.children].map((it) => it.className[0] ?? ".").join("")));
+}
+
+test("every example gives its verdict", {}, async (page) => {
+  /** @type {Record<string, string>} */
+  const verdicts = {};
+  for (const title of await texts(page, "#examples label")) {
+    await page.getByRole("radio", { name: title }).check();
+    verdicts[title] = await verdict(page);
+  }
+  assert.deepEqual(verdicts, {
+    "Quota fits": "Admitted | 1 admitted",
+    "Quota exceeded": "Refused | 1 admitted, 1 refused",
+    Deployment: "Admitted | 1 admitted",
+    "Node ports": "Admitted | 2 admitted",
+    "UID blocks": "Admitted | 2 admitted",
+    "IP addresses": "Admitted | 3 admitted",
+    "A typo":
+      "Cannot check | Manifests, line 15 | Pod api: spec.containers[0].resources.requests.memory: " +
+      '"512MB" is not a quantity: write 512Mi or 512M',
+  });
+});
+
+test("bars show the tenant and each namespace, before and after", {}, async (page) => {
+  assert.deepEqual(await bars(page, "requests.cpu"), [
+    "held 6/16, taken 6/16",
+    "held 2/16",
+    "held 4/16, taken 6/16",
+  ]);
+  assert((await texts(page, ".total")).includes("requests.cpu1500m → 3 of 4 · 1 left"));
+});
+
+test("bars show usage that is freed, and usage past the limit", {}, async (page) => {
+  await edit(page, "state", "cpu: 1\n", "cpu: 7500m\n");
+  assert.deepEqual(await texts(page, ".over .room"), ["over the limit"]);
+  assert.equal((await bars(page, "requests.cpu"))[0], "held 16/16, hard 8/16");
+
+  await page.getByRole("radio", { name: "Deployment" }).check();
+  const [state, web] = [page.locator("#state"), await page.locator("#manifests").inputValue()];
+  await state.fill(`${await state.inputValue()}---\n${web}`);
+  await edit(page, "manifests", "replicas: 4", "replicas: 1");
+  assert.equal((await bars(page, "requests.cpu"))[0], "held 8/16, freed 6/16");
+});
+
+test("a refusal has the policy's message and marks its manifest", { example: "exceeded" }, async (page) => {
+  assert.deepEqual(await texts(page, ".note.refused"), [
+    'pods "build" is forbidden: exceeded quota: acme, ' +
+      "requested: requests.cpu=2, used: requests.cpu=3, limited: requests.cpu=4",
+  ]);
+  assert.deepEqual(await texts(page, ".gutter .refused"), ["17"]);
+});
+
+test("a Deployment says how many of its pods fit", { example: "deployment" }, async (page) => {
+  assert.equal(
+    await edit(page, "manifests", "replicas: 4", "replicas: 5"),
+    "Admitted | 1 admitted, 1 warning",
+  );
+  assert.equal(await edit(page, "manifests", "replicas: 5", "replicas: 6"), "Refused | 1 refused");
+  assert.deepEqual(await texts(page, ".change"), ["create, 5 of 6 pods"]);
+});
+
+test("a port pool's map has a square for each port", { example: "ports" }, async (page) => {
+  assert.deepEqual(await maps(page), ["ht........h..............t.............."]);
+  assert.deepEqual(await texts(page, ".note"), ["Filled in: spec.ports.0.nodePort = 30101"]);
+  await edit(page, "manifests", "nodePort: 30125", "nodePort: 30110");
+  assert.match((await texts(page, ".note.refused")).join(), /30110/);
+  assert.deepEqual(await maps(page), ["ht........h............................."]);
+});
+
+test("a UID pool's map has a square for each block", { example: "uids" }, async (page) => {
+  assert.deepEqual(await maps(page), ["hht".padEnd(40, ".")]);
+  assert.equal((await texts(page, ".holder"))[0], "1020000/10000 taken by namespaces acme-ci");
+});
+
+test("an IPv6 pool's map groups its addresses", { example: "addresses" }, async (page) => {
+  assert.deepEqual(await maps(page), ["t......h...............t".padEnd(61, "."), "t".padEnd(256, ".")]);
+  assert.match((await texts(page, ".caption")).join(), /stands for 7\.2 × 10¹⁶ addresses/);
+});
+
+test("a long list starts with its refusals, and opens on request", {}, async (page) => {
+  const object = (/** @type {string} */ kind, /** @type {number} */ n, rest = "") =>
+    `{apiVersion: v1, kind: ${kind}, metadata: {name: n${n}, namespace: acme-dev}${rest}}`;
+  const many = Array.from({ length: 99 }, (_, n) => object("ConfigMap", n));
+  const last = object("Pod", 99, ", spec: {containers: [{name: unsized}]}");
+  await page.locator("#manifests").fill([...many, last].join("\n---\n"));
+  assert.equal(await verdict(page), "Refused | 99 admitted, 1 refused");
+  assert.deepEqual(await texts(page, ".manifest:first-child > p > b"), ["acme-dev/n99"]);
+  await page.getByRole("button", { name: "Show 70 more" }).click();
+  assert.equal(await page.locator(".manifest").count(), 100);
+});
