@@ -2,7 +2,10 @@
 
 mod check;
 mod import;
+mod kubeconfig;
+mod manifests;
 mod policy;
+mod serve;
 
 use std::process::ExitCode;
 
@@ -21,6 +24,10 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Serve the admission webhook.
+    Serve(serve::Args),
+    /// Print stint's namespace, its CRDs and its webhook configuration.
+    Manifests(manifests::Args),
     /// Say whether manifests would be admitted, and what they would leave free.
     Check(check::Args),
     /// Convert OpenShift, KubeSphere and Capsule quotas to ClusterQuotas.
@@ -32,6 +39,8 @@ enum Command {
 
 fn main() -> ExitCode {
     let outcome = match Cli::parse().command {
+        Command::Serve(args) => serve::run(args),
+        Command::Manifests(args) => manifests::run(args),
         Command::Check(args) => check::run(args),
         Command::Import(args) => import::run(args),
         Command::Completions { shell } => completions(shell),

@@ -27,3 +27,17 @@ pub enum PolicyError {
     #[error("the policy failed: {0}")]
     Failed(String),
 }
+
+impl<P: Policy + ?Sized> Policy for Box<P> {
+    fn assess(&self, phase: Phase, review: &[u8]) -> Result<Ask, PolicyError> {
+        P::assess(self, phase, review)
+    }
+
+    fn decide(&self, ask: &Ask, facts: &Facts) -> Result<Verdict, PolicyError> {
+        P::decide(self, ask, facts)
+    }
+
+    fn measure(&self, resource: &Resource, object: &[u8]) -> Result<Record, PolicyError> {
+        P::measure(self, resource, object)
+    }
+}

@@ -49,6 +49,11 @@ impl Selector {
         Self { labels, annotations }
     }
 
+    /// The tests on labels: a key, an operator and its values.
+    pub fn labels(&self) -> &[(Text, Operator, Vec<Text>)] {
+        &self.labels
+    }
+
     /// Whether `namespace` is selected.
     pub fn matches(&self, namespace: &Namespace) -> bool {
         self.labels.iter().all(|(key, operator, values)| operator.accepts(values, namespace.labels.get(key)))

@@ -1,1 +1,28 @@
 //! Watches, the handler chain, repair and status on a Kubernetes cluster.
+//!
+//! [`Cluster`] feeds a [`Replica`](stint_ledger::Replica) from a real API server. Every replica
+//! watches, keeps a Lease of its own and admits. One is elected to keep the webhook rules, write
+//! status and repair, and admission never waits for it. [`Memory`] stands in for all that where
+//! there is no cluster.
+
+mod api;
+mod chain;
+mod clock;
+mod cluster;
+mod election;
+mod events;
+mod handlers;
+mod leases;
+mod live;
+mod memory;
+mod metrics;
+mod roster;
+mod status;
+mod watches;
+mod webhooks;
+
+pub use cluster::Cluster;
+pub use live::Live;
+pub use memory::{Memory, StoreError};
+pub use metrics::{Decision, Metrics};
+pub use webhooks::{anchor, exempt_namespaces};

@@ -22,7 +22,8 @@ pub struct Stored {
 }
 
 impl Stored {
-    pub(crate) fn to_record(&self) -> Record {
+    /// A copy that shares nothing.
+    pub fn to_record(&self) -> Record {
         let Self { key, uid, version, footprint, lapses_at, detail } = self;
         let (key, footprint, detail) = (key.clone(), Footprint::clone(footprint), detail.clone());
         Record { key, uid: *uid, version: *version, footprint, lapses_at: *lapses_at, detail }

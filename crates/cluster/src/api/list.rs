@@ -1,0 +1,98 @@
+//! Consistent lists, a page at a time.
+
+use std::time::Duration;
+
+use http::Request;
+use http::header::ACCEPT;
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde_json::value::RawValue;
+use stint_api::Version;
+
+use super::{Api, Depth, Error, escape};
+
+const PAGE_SIZE: usize = 500;
+const PAGE_TIMEOUT: Duration = Duration::from_secs(60);
+
+/// Objects that can be listed and watched.
+#[derive(Clone)]
+pub(crate) struct Collection {
+    pub(crate) path: String,
+    /// Query parameters that narrow it, each followed by `&`.
+    pub(crate) selector: String,
+    pub(crate) depth: Depth,
+}
+
+impl Collection {
+    pub(crate) fn new(path: String, depth: Depth) -> Self {
+        Self { path, selector: String::new(), depth }
+    }
+
+    /// Only the objects that are labelled as stint's.
+    pub(crate) fn labelled(path: String) -> Self {
+        let selector = format!("labelSelector={}&", escape("app.kubernetes.io/name=stint"));
+        Self { path, selector, depth: Depth::Whole }
+    }
+}
+
+#[derive(Deserialize)]
+struct Page<'a> {
+    metadata: PageMeta,
+    #[serde(borrow)]
+    items: Option<Vec<&'a RawValue>>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct PageMeta {
+    resource_version: Version,
+    #[serde(default, rename = "continue")]
+    next: String,
+}
+
+impl Api {
+    /// Passes the JSON of each object to `each`. Returns the version of the list.
+    pub(crate) async fn list(
+        &self,
+        collection: &Collection,
+        mut each: impl FnMut(&str),
+    ) -> Result<Version, Error> {
+        let mut next = String::new();
+        loop {
+            let body = self.page(collection, PAGE_SIZE, &next).await?;
+            let Page { metadata, items } = serde_json::from_slice(&body)?;
+            for item in items.unwrap_or_default() {
+                each(item.get());
+                // Reviews run on the same threads.
+                tokio::task::consume_budget().await;
+            }
+            if metadata.next.is_empty() {
+                return Ok(metadata.resource_version);
+            }
+            next = metadata.next;
+        }
+    }
+
+    /// The objects that can be read as a `T`.
+    pub(crate) async fn list_as<T: DeserializeOwned>(
+        &self,
+        collection: &Collection,
+    ) -> Result<Vec<T>, Error> {
+        let mut items = Vec::new();
+        self.list(collection, |json| items.extend(serde_json::from_str(json).ok())).await?;
+        Ok(items)
+    }
+
+    /// The version that a list would have now.
+    pub(crate) async fn list_version(&self, collection: &Collection) -> Result<Version, Error> {
+        Ok(serde_json::from_slice::<Page<'_>>(&self.page(collection, 1, "").await?)?
+            .metadata
+            .resource_version)
+    }
+
+    async fn page(&self, collection: &Collection, size: usize, next: &str) -> Result<bytes::Bytes, Error> {
+        let Collection { path, selector, depth } = collection;
+        let request = Request::get(format!("{path}?{selector}limit={size}&continue={}", escape(next)));
+        self.call(request.header(ACCEPT, depth.accept(true)), Vec::new(), PAGE_TIMEOUT).await
+    }
+}

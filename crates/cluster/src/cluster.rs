@@ -1,0 +1,137 @@
+//! One replica's work on a real cluster.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use stint_api::{Ask, Policy, Resource, Spec, Verdict};
+use stint_ledger::{Config, Environment, Position, Replica};
+use tokio::sync::watch;
+use tokio::task::JoinSet;
+
+use crate::api::{Api, follow};
+use crate::chain::Chain;
+use crate::election::Election;
+use crate::events::{self, Events};
+use crate::leases::Leases;
+use crate::{Live, Metrics, handlers, roster, status, watches, webhooks};
+
+/// How long a replica that is stopping tries to tidy up after itself.
+const FAREWELL: Duration = Duration::from_secs(3);
+
+/// A replica that is fed from a real API server.
+pub struct Cluster {
+    replica: Arc<Replica<Live>>,
+    leases: Leases,
+    events: Events,
+    tasks: tokio::sync::Mutex<JoinSet<()>>,
+}
+
+impl Cluster {
+    /// Starts the watches and everything else. `namespace` is stint's own, where its Leases are.
+    /// Nothing has to be installed yet: what is missing is waited for.
+    pub fn start(
+        client: kube::Client,
+        policy: impl Policy + Send + Sync + 'static,
+        config: Config,
+        namespace: &str,
+        metrics: Metrics,
+    ) -> Self {
+        let api = Api::new(client);
+        let replica = Replica::new(Live::new(api.clone(), Box::new(policy), metrics.clone()), config);
+        let (leases, chain, (events, warnings)) =
+            (Leases::new(namespace), Arc::new(Chain::new(metrics)), Events::new());
+
+        let mut tasks = JoinSet::new();
+        tasks.spawn(watches::run(replica.clone(), chain.clone(), events.clone()));
+        tasks.spawn(follow(api, leases.clone()));
+        let shared = (replica.clone(), leases.clone(), chain, events.clone(), namespace.to_owned());
+        tasks.spawn(async move {
+            let (replica, leases, chain, events, namespace) = &shared;
+            tokio::join!(
+                roster::attend(replica, leases),
+                chain.run(|key| replica.stored(key)),
+                events::publish(replica, warnings),
+                lead(replica, leases, chain, events, namespace),
+            );
+        });
+        Self { replica, leases, events, tasks: tasks.into() }
+    }
+
+    /// The books.
+    pub fn replica(&self) -> &Arc<Replica<Live>> {
+        &self.replica
+    }
+
+    /// Why this replica should not be sent reviews, if it should not. A kind that cannot be counted
+    /// is no reason: it is refused in its quota's namespaces, and the rest goes on.
+    pub fn unready(&self, first_sync: bool) -> Option<String> {
+        for resource in Spec::RESOURCES.into_iter().chain([Resource::NAMESPACES]) {
+            match self.replica.position(&resource) {
+                Position::At(_) => {}
+                Position::Listing => return Some(format!("{resource} have not been listed")),
+                Position::Uncountable(cause) => return Some(format!("cannot list {resource}: {cause}")),
+            }
+        }
+        if !self.replica.is_deciding() {
+            return Some("this replica's Lease has not been renewed".into());
+        }
+        let watched = first_sync.then(|| self.replica.watched()).into_iter().flatten();
+        let mut listing = watched.filter(|resource| self.replica.position(resource) == Position::Listing);
+        listing.next().map(|resource| format!("{resource} have not been listed"))
+    }
+
+    /// Records an Event on each quota or pool that had no room for a write.
+    pub fn announce(&self, ask: &Ask, verdict: &Verdict) {
+        for finding in verdict.findings.iter().filter(|_| !ask.dry_run) {
+            if let Some((resource, name)) = &finding.exhausted {
+                self.events.exhausted(resource, name, format!("{}: {}", ask.key, finding.message));
+            }
+        }
+    }
+
+    /// Returns this replica's grants and Leases, so that the others need not wait for them to expire.
+    pub async fn stop(&self) {
+        let env = self.replica.env();
+        self.replica.close(env.now() + FAREWELL).await;
+        self.tasks.lock().await.shutdown().await;
+        let election =
+            Election { api: &env.api, leases: &self.leases, candidate: &self.replica.config().replica };
+        let farewell =
+            async { tokio::try_join!(roster::leave(&self.replica, &self.leases), election.resign()) };
+        if !matches!(tokio::time::timeout(FAREWELL, farewell).await, Ok(Ok(_))) {
+            tracing::warn!("cannot release this replica's Leases; they will expire");
+        }
+    }
+}
+
+/// Does the leader's work whenever this replica is elected.
+async fn lead(
+    replica: &Arc<Replica<Live>>,
+    leases: &Leases,
+    chain: &Chain,
+    events: &Events,
+    namespace: &str,
+) {
+    let Live { api, metrics, .. } = replica.env();
+    let election = Election { api, leases, candidate: &replica.config().replica };
+    loop {
+        let version = election.win().await;
+        tracing::info!("this replica leads");
+        metrics.set_leader(true);
+        let (enforcement, enforced) = watch::channel(webhooks::Enforced::Unknown);
+        let duties = async {
+            tokio::join!(
+                webhooks::keep(replica, &enforcement),
+                status::report(replica, leases, events, enforced),
+                handlers::repair(replica, chain, events, namespace),
+                roster::sweep(api, leases),
+            )
+        };
+        tokio::select! {
+            () = election.hold(version) => {}
+            _ = duties => {}
+        }
+        tracing::info!("this replica no longer leads");
+        metrics.set_leader(false);
+    }
+}

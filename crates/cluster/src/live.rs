@@ -1,0 +1,208 @@
+//! The ledger's environment on a real cluster.
+
+use serde::Deserialize;
+use serde_json::json;
+use serde_json::value::RawValue;
+use stint_api::{
+    API_VERSION, ObjectKey, Policy, PolicyError, Record, Resource, Spec, Uid, Version, pool_resource,
+};
+use stint_ledger::{ApiError, Entries, Environment, Ledger, Moment, Owner};
+
+use crate::Metrics;
+use crate::api::{Api, Collection, Depth, Error, Identified, Identity, escape, own_path};
+use crate::clock::{self, Clock};
+
+/// A policy that can be shared between threads.
+pub(crate) type SharedPolicy = Box<dyn Policy + Send + Sync>;
+
+/// The ledger's environment on a real cluster.
+pub struct Live {
+    pub(crate) api: Api,
+    pub(crate) metrics: Metrics,
+    policy: SharedPolicy,
+    clock: Clock,
+}
+
+impl From<Error> for ApiError {
+    fn from(error: Error) -> Self {
+        Self::Failed(error.to_string())
+    }
+}
+
+/// A quota or a pool, and the ledger that it records.
+#[derive(Deserialize)]
+struct Recording {
+    metadata: Identity,
+    #[serde(default)]
+    status: Recorded,
+}
+
+#[derive(Default, Deserialize)]
+struct Recorded {
+    ledger: Option<Uid>,
+}
+
+impl Live {
+    pub(crate) fn new(api: Api, policy: SharedPolicy, metrics: Metrics) -> Self {
+        Self { api, metrics, policy, clock: Clock::start() }
+    }
+
+    /// Measures a stored object. One that the policy cannot read is still counted as an object.
+    pub(crate) fn measure(&self, resource: &Resource, json: &str) -> Result<Record, Error> {
+        let attempt = || self.policy.measure(resource, json.as_bytes());
+        // A process that was starved of CPU can miss the deadline on any object.
+        let measured = attempt()
+            .or_else(|error| if let PolicyError::Failed(_) = error { attempt() } else { Err(error) });
+        let record = measured.or_else(|error| Record::unreadable(resource, json, error.to_string()));
+        record.map_err(|error| Error::Garbled(error.to_string()))
+    }
+
+    async fn metadata(&self, resource: &Resource) -> Result<Collection, Error> {
+        Ok(Collection::new(self.api.served(resource).await?.collection(), Depth::Metadata))
+    }
+
+    async fn owners(&self, owner: &Owner) -> Result<(String, Vec<Recording>), Error> {
+        match owner {
+            Owner::Quota { name, uid } => {
+                let path = own_path(&Resource::CLUSTER_QUOTAS);
+                let quota = self.api.get::<Recording>(&format!("{path}/{}", escape(name))).await?;
+                let gone = || Error::Refused { code: 404, message: format!("{owner} is gone") };
+                Ok((path, vec![quota.filter(|quota| quota.metadata.uid == *uid).ok_or_else(gone)?]))
+            }
+            Owner::Pools(space) => {
+                let path = own_path(&pool_resource(*space));
+                let pools = self.api.list_as(&Collection::new(path.clone(), Depth::Whole)).await?;
+                Ok((path, pools))
+            }
+        }
+    }
+}
+
+/// Only these kinds are read beyond their metadata, so the contents of Secrets never reach stint.
+pub(crate) fn depth(resource: &Resource) -> Depth {
+    let others = [Resource::NODES, Resource::ADDRESS_CLAIMS, Resource::RESOURCE_QUOTAS];
+    let whole = resource.has_costly_spec() || others.contains(resource) || Spec::RESOURCES.contains(resource);
+    if whole { Depth::Whole } else { Depth::Metadata }
+}
+
+/// Reads a Ledger object. Returns its name too.
+pub(crate) fn parse_ledger(json: &[u8]) -> Result<(String, Ledger), Error> {
+    #[derive(Deserialize)]
+    struct Object<'a> {
+        metadata: Identity,
+        #[serde(borrow)]
+        spec: Option<&'a RawValue>,
+    }
+    let Object { metadata: Identity { name, uid, resource_version, generation, .. }, spec } =
+        serde_json::from_slice(json)?;
+    let entries = spec.and_then(|spec| serde_json::from_str(spec.get()).ok()).unwrap_or_default();
+    Ok((name.into(), Ledger { uid, version: resource_version, generation, entries }))
+}
+
+impl Environment for Live {
+    fn policy(&self) -> &impl Policy {
+        &self.policy
+    }
+
+    fn now(&self) -> Moment {
+        self.clock.now()
+    }
+
+    fn unix_time(&self) -> i64 {
+        clock::unix_time()
+    }
+
+    fn random(&self) -> u64 {
+        clock::random()
+    }
+
+    fn sleep_until(&self, moment: Moment) -> impl Future<Output = ()> + Send {
+        self.clock.sleep_until(moment)
+    }
+
+    fn spawn(&self, task: impl Future<Output = ()> + Send + 'static) {
+        tokio::spawn(task);
+    }
+
+    async fn get(&self, key: &ObjectKey) -> Result<Option<Record>, ApiError> {
+        let served = match self.api.served(&key.resource).await {
+            Err(error) if error.is(404) => return Ok(None),
+            served => served?,
+        };
+        let body = self.api.get_bytes(&served.object(key), depth(&key.resource)).await?;
+        Ok(body.map(|body| self.measure(&key.resource, &String::from_utf8_lossy(&body))).transpose()?)
+    }
+
+    async fn list_version(&self, resource: &Resource) -> Result<Version, ApiError> {
+        Ok(self.api.list_version(&self.metadata(resource).await?).await?)
+    }
+
+    async fn newest(&self, resource: &Resource) -> Result<Version, ApiError> {
+        let mut newest = Version::default();
+        let note = |json: &str| {
+            if let Ok(Identified { metadata }) = serde_json::from_str(json) {
+                newest = newest.max(metadata.resource_version);
+            }
+        };
+        match async { self.api.list(&self.metadata(resource).await?, note).await }.await {
+            Err(error) if !error.is(404) => Err(error.into()),
+            _ => Ok(newest),
+        }
+    }
+
+    async fn read_ledger(&self, owner: &Owner) -> Result<Option<Ledger>, ApiError> {
+        let path = format!("{}/{}", own_path(&Resource::LEDGERS), owner.ledger_name());
+        let body = self.api.get_bytes(&path, Depth::Whole).await?;
+        Ok(body.map(|body| parse_ledger(&body)).transpose()?.map(|(_, ledger)| ledger))
+    }
+
+    async fn write_ledger(
+        &self,
+        owner: &Owner,
+        base: Option<&Ledger>,
+        entries: &Entries,
+    ) -> Result<Ledger, ApiError> {
+        let (path, name) = (own_path(&Resource::LEDGERS), owner.ledger_name());
+        let mut metadata = json!({ "name": name, "labels": { "app.kubernetes.io/name": "stint" } });
+        if let Owner::Quota { name, uid } = owner {
+            metadata["ownerReferences"] =
+                json!([{ "apiVersion": API_VERSION, "kind": "ClusterQuota", "name": name, "uid": uid }]);
+        }
+        if let Some(base) = base {
+            metadata["resourceVersion"] = json!(base.version);
+            // Clears the field managers, which would otherwise list every hold a second time.
+            metadata["managedFields"] = json!([{}]);
+        }
+        let object =
+            json!({ "apiVersion": API_VERSION, "kind": "Ledger", "metadata": metadata, "spec": entries });
+        let written = match base {
+            Some(_) => self.api.replace(&format!("{path}/{name}"), &object).await,
+            None => self.api.create(&path, &object).await,
+        };
+        let result = match written.and_then(|body| parse_ledger(&body)) {
+            Ok((_, ledger)) => Ok(ledger),
+            Err(error) if error.is(409) || error.is(404) && base.is_some() => Err(ApiError::Conflict),
+            Err(error) => {
+                tracing::warn!(ledger = name, %error, "cannot write a ledger");
+                Err(error.into())
+            }
+        };
+        self.metrics.ledger_write(result.as_ref().err());
+        result
+    }
+
+    async fn recorded_ledgers(&self, owner: &Owner) -> Result<Vec<Uid>, ApiError> {
+        Ok(self.owners(owner).await?.1.into_iter().filter_map(|owner| owner.status.ledger).collect())
+    }
+
+    async fn record_ledger(&self, owner: &Owner, ledger: Uid) -> Result<(), ApiError> {
+        let (path, owners) = self.owners(owner).await?;
+        for Recording { metadata, .. } in
+            owners.into_iter().filter(|owner| owner.status.ledger != Some(ledger))
+        {
+            let patch = json!({ "metadata": { "uid": metadata.uid }, "status": { "ledger": ledger } });
+            self.api.merge(&format!("{path}/{}/status", escape(&metadata.name)), &patch).await?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,206 @@
+//! A cluster in memory, for `stint serve --state`. It runs the same ledger as a real one, and stores
+//! each write that is admitted, as an API server would.
+
+use std::collections::HashMap;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError, Weak};
+
+use serde::Deserialize;
+use serde_json::value::RawValue;
+use stint_api::{
+    Ask, ObjectKey, Policy, PolicyError, Record, Resource, Spec, Uid, Version, Violation, Write,
+};
+use stint_ledger::{ApiError, Config, Entries, Environment, Ledger, Moment, Owner, Position, Replica};
+
+use crate::clock::{self, Clock};
+use crate::live::SharedPolicy;
+
+/// Why an object cannot be part of the cluster.
+#[derive(Debug, thiserror::Error)]
+pub enum StoreError {
+    /// The policy cannot read it.
+    #[error("{0}: {1}")]
+    Unreadable(ObjectKey, PolicyError),
+    /// It is a quota or a pool that cannot work.
+    #[error("{0}: {causes}", causes = Violation::join(.1))]
+    Invalid(ObjectKey, Vec<Violation>),
+}
+
+/// The ledger's environment where there is no cluster. The replica's own books are the store.
+pub struct Memory {
+    policy: SharedPolicy,
+    clock: Clock,
+    replica: OnceLock<Weak<Replica<Self>>>,
+    version: AtomicU64,
+    ledgers: Mutex<HashMap<Owner, Ledger>>,
+}
+
+impl Memory {
+    /// A replica over `objects`, each given as JSON.
+    pub fn start<'a>(
+        policy: impl Policy + Send + Sync + 'static,
+        config: Config,
+        objects: impl IntoIterator<Item = (&'a ObjectKey, &'a str)>,
+    ) -> Result<Arc<Replica<Self>>, StoreError> {
+        let (replica, version, ledgers) = Default::default();
+        let replica = Replica::new(
+            Self { policy: Box::new(policy), clock: Clock::start(), replica, version, ledgers },
+            config,
+        );
+        replica.env().replica.get_or_init(|| Arc::downgrade(&replica));
+        for (key, json) in objects {
+            Self::store(&replica, key, Uid::from(u128::from(clock::random())), json)?;
+        }
+        Self::list_watched(&replica);
+        replica.decide_until(Moment::MAX);
+        Ok(replica)
+    }
+
+    /// Carries out a `review` that the validating webhook has admitted.
+    pub fn complete(replica: &Arc<Replica<Self>>, ask: &Ask, review: &[u8]) -> Result<(), StoreError> {
+        #[derive(Deserialize)]
+        struct Review<'a> {
+            #[serde(borrow)]
+            request: Request<'a>,
+        }
+        #[derive(Deserialize)]
+        struct Request<'a> {
+            operation: &'a str,
+            #[serde(borrow)]
+            object: Option<&'a RawValue>,
+        }
+
+        let stored = replica.stored(&ask.key).map(|stored| stored.uid);
+        // Nothing changes on a dry run, or when the very same create is sent again.
+        if ask.dry_run || stored.is_some_and(|uid| ask.write == Some(Write::Create { uid })) {
+            return Ok(());
+        }
+        let Ok(Review { request }) = serde_json::from_slice(review) else { return Ok(()) };
+        match (ask.write, request.object, stored) {
+            (Some(Write::Create { uid }), Some(object), _) if ask.key.name.is_empty() => {
+                Self::store(
+                    replica,
+                    &ObjectKey { name: uid.to_string().into(), ..ask.key.clone() },
+                    uid,
+                    object.get(),
+                )?;
+            }
+            (Some(Write::Create { uid }), Some(object), _) => {
+                Self::store(replica, &ask.key, uid, object.get())?
+            }
+            (Some(Write::Update { uid, from }), Some(object), _) => {
+                replica.env().version.fetch_max(from.0.min(u64::MAX / 2), Ordering::SeqCst);
+                Self::store(replica, &ask.key, stored.unwrap_or(uid), object.get())?;
+            }
+            (None, _, Some(uid)) if request.operation == "DELETE" => {
+                replica.observe_deletion(&ask.key, uid, replica.env().next_version());
+            }
+            _ => {}
+        }
+        if Spec::RESOURCES.contains(&ask.key.resource) {
+            Self::list_watched(replica);
+        }
+        Ok(())
+    }
+
+    fn store(replica: &Arc<Replica<Self>>, key: &ObjectKey, uid: Uid, json: &str) -> Result<(), StoreError> {
+        let measured = replica.env().policy.measure(&key.resource, json.as_bytes());
+        let record = measured.map_err(|error| StoreError::Unreadable(key.clone(), error))?;
+        if let stint_api::Detail::Spec(spec) = &record.detail {
+            spec.rule.as_ref().map_err(|violations| StoreError::Invalid(key.clone(), violations.clone()))?;
+            // A manifest has no generation to tell a changed spec by, so it is made anew.
+            if let Some(old) = replica.stored(key) {
+                replica.observe_deletion(key, old.uid, replica.env().next_version());
+            }
+        }
+        replica.observe(Record { key: key.clone(), uid, version: replica.env().next_version(), ..record });
+        Ok(())
+    }
+
+    /// Declares complete every resource that the books read.
+    fn list_watched(replica: &Arc<Replica<Self>>) {
+        let resources = Spec::RESOURCES.into_iter().chain([Resource::NAMESPACES]).chain(replica.watched());
+        for resource in resources.filter(|resource| replica.position(resource) == Position::Listing) {
+            let records = replica.all_stored(&resource).iter().map(|stored| stored.to_record()).collect();
+            replica.listed(&resource, records, replica.env().next_version());
+        }
+    }
+
+    fn next_version(&self) -> Version {
+        Version(self.version.fetch_add(1, Ordering::SeqCst) + 1)
+    }
+
+    fn replica(&self) -> Option<Arc<Replica<Self>>> {
+        self.replica.get()?.upgrade()
+    }
+}
+
+impl Environment for Memory {
+    fn policy(&self) -> &impl Policy {
+        &self.policy
+    }
+
+    fn now(&self) -> Moment {
+        self.clock.now()
+    }
+
+    fn unix_time(&self) -> i64 {
+        clock::unix_time()
+    }
+
+    fn random(&self) -> u64 {
+        clock::random()
+    }
+
+    fn sleep_until(&self, moment: Moment) -> impl Future<Output = ()> + Send {
+        self.clock.sleep_until(moment)
+    }
+
+    fn spawn(&self, task: impl Future<Output = ()> + Send + 'static) {
+        tokio::spawn(task);
+    }
+
+    async fn get(&self, key: &ObjectKey) -> Result<Option<Record>, ApiError> {
+        Ok(self.replica().and_then(|replica| replica.stored(key)).map(|stored| stored.to_record()))
+    }
+
+    async fn list_version(&self, _: &Resource) -> Result<Version, ApiError> {
+        Ok(self.next_version())
+    }
+
+    async fn newest(&self, resource: &Resource) -> Result<Version, ApiError> {
+        let stored = self.replica().map(|replica| replica.all_stored(resource)).unwrap_or_default();
+        Ok(stored.iter().map(|stored| stored.version).max().unwrap_or_default())
+    }
+
+    async fn read_ledger(&self, owner: &Owner) -> Result<Option<Ledger>, ApiError> {
+        Ok(self.ledgers.lock().unwrap_or_else(PoisonError::into_inner).get(owner).cloned())
+    }
+
+    async fn write_ledger(
+        &self,
+        owner: &Owner,
+        base: Option<&Ledger>,
+        entries: &Entries,
+    ) -> Result<Ledger, ApiError> {
+        let mut ledgers = self.ledgers.lock().unwrap_or_else(PoisonError::into_inner);
+        if ledgers.get(owner).map(|it| it.version) != base.map(|it| it.version) {
+            return Err(ApiError::Conflict);
+        }
+        let version = self.next_version();
+        let (uid, generation) =
+            base.map_or((u128::from(version.0).into(), 1), |base| (base.uid, base.generation + 1));
+        let ledger = Ledger { uid, version, generation, entries: entries.clone() };
+        ledgers.insert(owner.clone(), ledger.clone());
+        Ok(ledger)
+    }
+
+    /// Nothing can delete a ledger here, so there is no need to record one.
+    async fn recorded_ledgers(&self, _: &Owner) -> Result<Vec<Uid>, ApiError> {
+        Ok(Vec::new())
+    }
+
+    async fn record_ledger(&self, _: &Owner, _: Uid) -> Result<(), ApiError> {
+        Ok(())
+    }
+}

@@ -1,0 +1,140 @@
+//! Which replicas are alive, and which quotas and pools they know.
+//!
+//! Each replica keeps a Lease of its own, and notes in it how far its watches of the four kinds
+//! have come. It decides only while that Lease is fresh. So once every fresh Lease has passed the
+//! version of a spec, no replica can admit without it.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use futures::future::{OptionFuture, try_join_all};
+use serde_json::json;
+use stint_api::{Resource, Spec, Version};
+use stint_ledger::{ApiError, Environment, Moment, Position, Replica};
+use tokio::time::{sleep, timeout};
+
+use crate::Live;
+use crate::api::{Api, Error};
+use crate::leases::{Leases, RENEWAL, Seen};
+
+const PREFIX: &str = "stint-replica-";
+const SEEN: &str = "stint.dev/seen";
+
+/// How long after a renewal began its replica may decide.
+const TERM: Duration = Duration::from_secs(8);
+/// How long a Lease must stand unchanged before its replica is taken for dead.
+const DEATH: Duration = Duration::from_secs(9);
+const RETRY: Duration = Duration::from_millis(250);
+
+fn own_path(replica: &Replica<Live>, leases: &Leases) -> (String, String) {
+    let name = format!("{PREFIX}{}", replica.config().replica);
+    (leases.path(&name), name)
+}
+
+/// Keeps this replica on the roster, and lets it decide while it is.
+pub(crate) async fn attend(replica: &Replica<Live>, leases: &Leases) {
+    let (env, (path, name)) = (replica.env(), own_path(replica, leases));
+    let (mut expires, mut failing) = (Moment::ZERO, false);
+    // While it was off the roster, specs may have become ready without it.
+    let mut catching_up = None;
+    loop {
+        let (changed, began) = (replica.specs_changed(), env.now());
+        let seen = Spec::RESOURCES.into_iter().filter_map(|resource| match replica.position(&resource) {
+            Position::At(version) => Some((resource, version)),
+            _ => None,
+        });
+        let mut lease = Leases::renewed(&name, &replica.config().replica, TERM);
+        lease["metadata"]["annotations"] =
+            json!({ SEEN: json!(seen.collect::<BTreeMap<_, _>>()).to_string() });
+        if let Err(error) = env.api.apply(&path, &lease).await {
+            if !std::mem::replace(&mut failing, true) {
+                tracing::warn!(%error, "cannot renew this replica's Lease; trying again");
+            }
+            sleep(RETRY).await;
+            continue;
+        }
+        if env.now() >= expires {
+            catching_up = Some(Box::pin(async {
+                while catch_up(replica).await.is_err() {
+                    sleep(RETRY).await;
+                }
+            }));
+        }
+        (expires, failing) = (began + TERM, false);
+
+        match timeout(RENEWAL, OptionFuture::from(catching_up.as_mut())).await {
+            Err(_) => {}
+            // Tell the others at once how far it has come.
+            Ok(Some(())) => {
+                catching_up = None;
+                replica.decide_until(expires);
+            }
+            Ok(None) => {
+                replica.decide_until(expires);
+                let _ = timeout(RENEWAL, changed).await;
+                // A burst of new quotas is acknowledged in a few writes.
+                env.sleep_until(began + RETRY / 5).await;
+            }
+        }
+    }
+}
+
+/// Waits until the watches have shown every quota and pool that exists now.
+pub(crate) async fn catch_up(replica: &Replica<Live>) -> Result<(), ApiError> {
+    let each = Spec::RESOURCES.map(async |resource| {
+        replica.reach(&resource, replica.env().newest(&resource).await?).await;
+        Ok::<_, ApiError>(())
+    });
+    try_join_all(each).await.map(drop)
+}
+
+/// Takes this replica off the roster, so that no one waits for it.
+pub(crate) async fn leave(replica: &Replica<Live>, leases: &Leases) -> Result<(), Error> {
+    replica.decide_until(Moment::ZERO);
+    replica.env().api.delete(&own_path(replica, leases).0, None).await
+}
+
+/// How far each live replica has seen each kind of spec.
+pub(crate) struct Roster(Vec<(String, BTreeMap<Resource, Version>)>);
+
+impl Roster {
+    pub(crate) async fn read(api: &Api, leases: &Leases) -> Result<Self, Error> {
+        let live = leases.read_live(api).await?;
+        let attendance = |seen: &Seen| {
+            let name = seen
+                .lease
+                .metadata
+                .name
+                .as_ref()?
+                .strip_prefix(PREFIX)
+                .filter(|_| seen.since.elapsed() < DEATH)?;
+            let noted =
+                seen.lease.metadata.annotations.as_ref().and_then(|annotations| annotations.get(SEEN));
+            Some((
+                name.to_owned(),
+                noted.and_then(|json| serde_json::from_str(json).ok()).unwrap_or_default(),
+            ))
+        };
+        Ok(Self(live.iter().filter_map(attendance).collect()))
+    }
+
+    /// A replica that has not seen `resource` up to `version`.
+    pub(crate) fn behind(&self, resource: &Resource, version: Version) -> Option<&str> {
+        self.0.iter().find(|(_, seen)| seen.get(resource) < Some(&version)).map(|(name, _)| name.as_str())
+    }
+}
+
+/// Deletes the Leases of dead replicas, for ever.
+pub(crate) async fn sweep(api: &Api, leases: &Leases) {
+    loop {
+        sleep(RENEWAL).await;
+        let seen = leases.seen.borrow().clone();
+        for (name, dead) in
+            seen.iter().filter(|(name, seen)| name.starts_with(PREFIX) && seen.since.elapsed() > DEATH)
+        {
+            if api.delete(&leases.path(name), Some(dead.version)).await.is_ok() {
+                tracing::info!(lease = name, "a replica has died");
+            }
+        }
+    }
+}

@@ -1,0 +1,223 @@
+//! Writes the status of quotas and pools behind the books, at a bounded rate.
+
+mod allowances;
+mod figures;
+mod readiness;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures::{StreamExt, stream};
+use serde::Deserialize;
+use serde_json::{Value, json};
+use stint_api::status::{Condition, Status};
+use stint_api::{ObjectKey, Spec, Uid};
+use stint_ledger::{Replica, SpecReport};
+use tokio::sync::watch;
+use tokio::time::{Instant, sleep};
+
+use self::figures::{Audits, Figures};
+use self::readiness::Readiness;
+use crate::Live;
+use crate::api::{Collection, Depth, Error, Identity, escape, own_path};
+use crate::events::Events;
+use crate::leases::Leases;
+use crate::roster::Roster;
+use crate::webhooks::Enforced;
+
+const TICK: Duration = Duration::from_millis(200);
+const WRITES_PER_TICK: usize = 16;
+const WRITES_AT_ONCE: usize = 4;
+
+/// The least time between two reports of one object's figures, and how many bytes of status add as
+/// much again.
+const GAP: Duration = Duration::from_secs(1);
+const BYTES_PER_GAP: usize = 128 << 10;
+
+/// How many problems a status lists, and so how many become Events.
+const LISTED_PROBLEMS: usize = 50;
+
+/// What an object's status is known to be.
+#[derive(Default)]
+struct Written {
+    status: Value,
+    ready: Option<Condition>,
+    /// The revision of the book that it was made from.
+    revision: Option<u64>,
+    not_before: Option<Instant>,
+}
+
+/// Reports until it is dropped.
+pub(crate) async fn report(
+    replica: &Arc<Replica<Live>>,
+    leases: &Leases,
+    events: &Events,
+    enforced: watch::Receiver<Enforced>,
+) {
+    let written = loop {
+        match existing(replica).await {
+            Ok(written) => break written,
+            Err(_) => sleep(GAP).await,
+        }
+    };
+    let mut reporter = Reporter { replica, leases, events, written, audits: Audits::default() };
+    let statuses = async {
+        loop {
+            if replica.is_deciding() {
+                let enforced = enforced.borrow().clone();
+                reporter.tick(&enforced).await;
+            }
+            sleep(TICK).await;
+        }
+    };
+    tokio::join!(statuses, allowances::keep(replica));
+}
+
+/// What the last leader wrote.
+async fn existing(replica: &Replica<Live>) -> Result<BTreeMap<Uid, Written>, Error> {
+    #[derive(Deserialize)]
+    struct Object {
+        metadata: Identity,
+        status: serde_json::Map<String, Value>,
+    }
+    let mut written = BTreeMap::new();
+    for resource in &Spec::RESOURCES {
+        for Object { metadata, mut status } in
+            replica.env().api.list_as(&Collection::new(own_path(resource), Depth::Whole)).await?
+        {
+            // The ledger's keeper owns this field.
+            status.remove("ledger");
+            let status = Value::Object(status);
+            let ready = Condition::deserialize(&status["conditions"][0]).ok();
+            written.insert(metadata.uid, Written { status, ready, ..Written::default() });
+        }
+    }
+    Ok(written)
+}
+
+struct Reporter<'a> {
+    replica: &'a Replica<Live>,
+    leases: &'a Leases,
+    events: &'a Events,
+    written: BTreeMap<Uid, Written>,
+    audits: Audits,
+}
+
+impl Reporter<'_> {
+    async fn tick(&mut self, enforced: &Enforced) {
+        let (specs, now, api) = (self.replica.specs(), Instant::now(), &self.replica.env().api);
+        let uids: BTreeSet<_> = specs.iter().map(|spec| spec.stored.uid).collect();
+        self.written.retain(|uid, _| uids.contains(uid));
+
+        let (mut due, mut roster) = (Vec::new(), None);
+        for spec in &specs {
+            let written = self.written.entry(spec.stored.uid).or_default();
+            let readiness = match Readiness::of(spec, enforced, written.ready.as_ref()) {
+                Readiness::Unacknowledged => {
+                    // One list serves the whole tick. It is read after the specs, as it must be.
+                    if roster.is_none() {
+                        roster = Some(Roster::read(api, self.leases).await);
+                    }
+                    let Some(Ok(roster)) = &roster else { continue };
+                    Readiness::acknowledged(spec, roster)
+                }
+                readiness => readiness,
+            };
+            let Some(ready) = readiness.condition(spec, written.ready.as_ref()) else { continue };
+            let turned = written.ready.as_ref().is_none_or(|old| old.status != ready.status);
+            let changed = written.ready.as_ref() != Some(&ready) || written.revision != Some(revision(spec));
+            if changed && (written.not_before <= Some(now) || turned && written.revision.is_some()) {
+                due.push((written.not_before, spec, ready));
+            }
+        }
+        self.replica.env().metrics.set_readiness(specs.iter().map(|spec| {
+            let ready = self.written.get(&spec.stored.uid).and_then(|written| written.ready.as_ref());
+            (&spec.stored.key, ready.is_some_and(|ready| ready.status == "True"))
+        }));
+
+        due.sort_by_key(|(not_before, ..)| *not_before);
+        let mut writes = Vec::new();
+        for (_, spec, ready) in due {
+            if writes.len() == WRITES_PER_TICK {
+                break;
+            }
+            writes.extend(self.prepare(spec, ready));
+        }
+        let results = stream::iter(writes).map(
+            |(key, uid, patch, next): (ObjectKey, Uid, Value, Written)| async move {
+                let path = format!("{}/{}/status", own_path(&key.resource), escape(&key.name));
+                (api.merge(&path, &patch).await, key, uid, next)
+            },
+        );
+        for (result, key, uid, next) in results.buffer_unordered(WRITES_AT_ONCE).collect::<Vec<_>>().await {
+            match result {
+                Ok(_) => drop(self.written.insert(uid, next)),
+                Err(error) if error.is(404) => {}
+                Err(error) => tracing::warn!(object = %key, %error, "cannot write a status"),
+            }
+        }
+    }
+
+    /// The patch for an object's status and what it will then be, unless it is that already.
+    fn prepare(&mut self, spec: &SpecReport, ready: Condition) -> Option<(ObjectKey, Uid, Value, Written)> {
+        let Figures { report, problems } = Figures::of(self.replica, spec, &mut self.audits);
+        let status = Status {
+            observed_generation: spec.spec.generation,
+            conditions: vec![ready.clone()],
+            problem_count: problems.len(),
+            problems: problems.into_iter().take(LISTED_PROBLEMS).collect(),
+            report,
+        };
+        let (key, uid, written) =
+            (&spec.stored.key, spec.stored.uid, self.written.get_mut(&spec.stored.uid)?);
+        if let Ok(stint_api::Rule::Pool(_)) = spec.spec.rule {
+            let known = written.status["problems"].as_array().into_iter().flatten();
+            for problem in
+                status.problems.iter().filter(|problem| !known.clone().any(|known| known == *problem))
+            {
+                self.events.warn(key, "Problem", problem, problem.clone());
+            }
+        }
+
+        let status = json!(status);
+        let gaps = 1 + status.to_string().len() / BYTES_PER_GAP;
+        let not_before = Some(Instant::now() + GAP * gaps as u32);
+        let patch = (status != written.status).then(|| replacing(&written.status, &status));
+        let next = Written { status, ready: Some(ready), revision: Some(revision(spec)), not_before };
+        let Some(patch) = patch else {
+            *written = next;
+            return None;
+        };
+        // Until the write has succeeded, it is tried again at the usual rate.
+        (written.revision, written.not_before) = (None, not_before);
+        Some((key.clone(), uid, json!({ "metadata": { "uid": uid }, "status": patch }), next))
+    }
+}
+
+fn revision(spec: &SpecReport) -> u64 {
+    spec.book.as_ref().map_or(0, |book| book.revision)
+}
+
+/// A merge patch that sets all of `new`, and removes what only `old` has.
+fn replacing(old: &Value, new: &Value) -> Value {
+    let (Value::Object(old), Value::Object(new)) = (old, new) else { return new.clone() };
+    let removed = old.keys().filter(|key| !new.contains_key(*key)).map(|key| (key.clone(), Value::Null));
+    let set =
+        new.iter().map(|(key, value)| (key.clone(), replacing(old.get(key).unwrap_or(&Value::Null), value)));
+    removed.chain(set).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_patch_removes_the_keys_that_a_quota_no_longer_has() {
+        let mut status = json!({ "problems": ["x"], "total": { "used": { "pods": "1", "cpu": "2" } } });
+        let new = json!({ "total": { "used": { "pods": "3" } }, "namespaces": [] });
+        let patch = replacing(&status, &new);
+        json_patch::merge(&mut status, &patch);
+        assert_eq!(status, new);
+    }
+}

@@ -1,0 +1,183 @@
+//! Tenants cannot read cluster-scoped objects, so each selected namespace gets an Allowance that
+//! shows its own quotas and pools, and nothing of other tenants.
+//!
+//! One pod changes the room that is left for all of a tenant's namespaces, so Allowances follow
+//! the books at a slow, fixed rate, the one that has waited longest first.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::time::Duration;
+
+use serde::Deserialize;
+use serde_json::json;
+use stint_api::status::{Allowance, Count, PoolAllowance, QuotaAllowance};
+use stint_api::{API_VERSION, ObjectKey, Quantity, Resource, Rule, Space, Text, Uid, pool_kind};
+use stint_ledger::{Position, Replica, SpecReport};
+use tokio::time::{Instant, sleep};
+
+use super::figures::summary;
+use crate::Live;
+use crate::api::{Collection, Depth, Error, Identity, escape, own_path};
+
+const NAME: &str = "stint";
+const ROUND: Duration = Duration::from_secs(2);
+
+/// How many may be written in a round: those that come or go, and those that only change.
+const NEW_PER_ROUND: usize = 40;
+const CHANGED_PER_ROUND: usize = 8;
+
+/// How many rounds pass before the stored ones are listed again, in case someone has changed one.
+const ROUNDS_PER_LIST: usize = 150;
+
+/// A digest of an Allowance and of the uid of its namespace.
+type Digest = Uid;
+
+pub(super) async fn keep(replica: &Arc<Replica<Live>>) {
+    loop {
+        if let Err(error) = follow_books(replica).await {
+            tracing::warn!(%error, "cannot keep the Allowances; trying again");
+            sleep(5 * ROUND).await;
+        }
+    }
+}
+
+async fn follow_books(replica: &Arc<Replica<Live>>) -> Result<(), Error> {
+    #[derive(Deserialize)]
+    struct Object {
+        metadata: Identity,
+        #[serde(default)]
+        status: Allowance,
+    }
+    sleep(ROUND / 2).await;
+    let api = &replica.env().api;
+    let stored =
+        api.list_as::<Object>(&Collection::new(own_path(&Resource::ALLOWANCES), Depth::Whole)).await?;
+    let own = stored.into_iter().filter(|it| it.metadata.name == NAME);
+    let mut written: BTreeMap<Text, (Digest, Instant)> = own
+        .map(|it| {
+            (
+                it.metadata.namespace.clone(),
+                (digest(replica, &it.metadata.namespace, &it.status), Instant::now()),
+            )
+        })
+        .collect();
+
+    let mut current = None;
+    for _ in 0..ROUNDS_PER_LIST {
+        let (specs, began) = (replica.specs(), Instant::now());
+        let revisions: Vec<_> = specs.iter().map(|spec| (spec.stored.uid, super::revision(spec))).collect();
+        let listing = specs
+            .iter()
+            .flat_map(|spec| &spec.book)
+            .flat_map(|book| &book.uncounted)
+            .any(|(_, it)| *it == Position::Listing);
+        if !replica.is_deciding() || listing || current.as_ref() == Some(&revisions) {
+            sleep(ROUND / 4).await;
+            continue;
+        }
+
+        let (books, known) = (replica.clone(), written.clone());
+        let Ok((due, complete)) = tokio::task::spawn_blocking(move || due(&books, &specs, &known)).await
+        else {
+            break;
+        };
+        let took = began.elapsed();
+        for (namespace, wanted) in due {
+            let path = format!("/apis/{API_VERSION}/namespaces/{}/allowances/{NAME}", escape(&namespace));
+            let Some((digest, status)) = wanted else {
+                api.delete(&path, None).await?;
+                written.remove(&namespace);
+                continue;
+            };
+            let object = json!({ "apiVersion": API_VERSION, "kind": "Allowance", "metadata": { "name": NAME }, "status": status });
+            match api.apply(&path, &object).await {
+                // The namespace is being deleted.
+                Err(error) if !error.is(403) && !error.is(404) => return Err(error),
+                _ => written.insert(namespace, (digest, Instant::now())),
+            };
+        }
+        current = complete.then_some(revisions);
+        // On a large cluster, working them out must not take more than a fiftieth of a core.
+        sleep(ROUND.max(took * 50)).await;
+    }
+    Ok(())
+}
+
+/// What to write or delete in this round, and whether that is all that is out of date.
+fn due(
+    replica: &Replica<Live>,
+    specs: &[SpecReport],
+    written: &BTreeMap<Text, (Digest, Instant)>,
+) -> (Vec<(Text, Option<(Digest, Allowance)>)>, bool) {
+    let wanted = allowances(replica, specs);
+    let mut new: Vec<_> =
+        written.keys().filter(|name| !wanted.contains_key(*name)).map(|name| (name.clone(), None)).collect();
+    let mut changed = Vec::new();
+    for (namespace, allowance) in wanted {
+        let digest = digest(replica, &namespace, &allowance);
+        match written.get(&namespace) {
+            None => new.push((namespace, Some((digest, allowance)))),
+            Some((old, at)) if *old != digest => changed.push((*at, (namespace, Some((digest, allowance))))),
+            Some(_) => {}
+        }
+    }
+    let complete = new.len() <= NEW_PER_ROUND && changed.len() <= CHANGED_PER_ROUND;
+    changed.sort_by_key(|(at, _)| *at);
+    new.truncate(NEW_PER_ROUND);
+    new.extend(changed.into_iter().take(CHANGED_PER_ROUND).map(|(_, write)| write));
+    (new, complete)
+}
+
+fn digest(replica: &Replica<Live>, namespace: &str, allowance: &Allowance) -> Digest {
+    let uid = replica.stored(&ObjectKey::of_namespace(namespace)).map(|namespace| namespace.uid);
+    Uid::of(&serde_json::to_string(&(uid, allowance)).unwrap_or_default())
+}
+
+fn allowances(replica: &Replica<Live>, specs: &[SpecReport]) -> BTreeMap<Text, Allowance> {
+    let mut all: BTreeMap<Text, Allowance> = BTreeMap::new();
+    let note = |allowance: &mut Allowance, left: &str| {
+        allowance.summary += if allowance.summary.is_empty() { "" } else { ", " };
+        allowance.summary += left;
+    };
+    for rule in specs.iter().flat_map(|spec| &spec.spec.rule) {
+        let Rule::Quota(quota) = rule else { continue };
+        let Some(report) = replica.quota_report(&quota.name) else { continue };
+        let (quota, total) = (report.tally.quota(), report.tally.total());
+        let free = |hard: Quantity, used| (hard - used).max(Quantity::ZERO);
+        let left = summary(quota, total, |limit, used| format!("{}: {}", limit.name, free(limit.hard, used)));
+        for (namespace, usage) in report.tally.namespaces() {
+            let allowance = all.entry(namespace.clone()).or_default();
+            note(allowance, &left);
+            allowance.quotas.push(QuotaAllowance {
+                name: quota.name.clone(),
+                enforcement: quota.enforcement,
+                hard: quota.hard(),
+                used: quota.spell(usage),
+                free: quota
+                    .limits
+                    .iter()
+                    .map(|it| (it.name.clone(), free(it.hard, total.get(&it.key))))
+                    .collect(),
+            });
+        }
+    }
+    for (report, _) in Space::ALL.into_iter().flat_map(|space| replica.pools_report(space)) {
+        let pool = &report.pool;
+        let show = |span: stint_api::Span| {
+            if pool.space == Space::Uids { span.to_string() } else { pool.space.show(span) }
+        };
+        for namespace in replica.namespaces(|namespace| pool.selector.matches(namespace)) {
+            let allowance = all.entry(namespace).or_default();
+            note(allowance, &format!("{}: {}", pool.title(), report.free()));
+            allowance.pools.push(PoolAllowance {
+                kind: pool_kind(pool.space).into(),
+                name: pool.name.clone(),
+                enforcement: pool.enforcement,
+                ranges: pool.values.iter().map(show).collect(),
+                host_ports: pool.host_ports.iter().map(show).collect(),
+                free: Count(report.free()),
+            });
+        }
+    }
+    all
+}

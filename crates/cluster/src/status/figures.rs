@@ -1,0 +1,134 @@
+//! The figures in a status.
+
+use std::collections::BTreeMap;
+
+use serde_json::{Value, json};
+use stint_api::status::{NamespaceUsage, QuotaStatus, Total};
+use stint_api::{Limit, Quantity, Quota, Rule, Space, Usage};
+use stint_ledger::{PoolsReport, Position, QuotaReport, Replica, SpecReport};
+
+use crate::Live;
+
+/// How many bytes the rows of a status may take. etcd accepts three times as much.
+const ROWS_SIZE: usize = 512 << 10;
+
+/// How many holders a pool lists. Each takes at most about 450 bytes.
+const LISTED_HOLDERS: usize = 1000;
+
+/// How many limits a summary names.
+const SUMMARISED: usize = 3;
+
+/// The last audit of each space, with the revision of its book. One audit covers all its pools.
+#[derive(Default)]
+pub(super) struct Audits(BTreeMap<Space, (u64, PoolsReport)>);
+
+#[derive(Default)]
+pub(super) struct Figures {
+    pub(super) report: Option<Value>,
+    pub(super) problems: Vec<String>,
+}
+
+impl Figures {
+    /// No figures are better than those of a list that is still under way.
+    pub(super) fn of(replica: &Replica<Live>, spec: &SpecReport, audits: &mut Audits) -> Self {
+        let listed =
+            |book: &&stint_ledger::BookReport| book.uncounted.iter().all(|(_, it)| *it != Position::Listing);
+        let figures = match (&spec.spec.rule, spec.book.as_ref().filter(listed)) {
+            (Ok(Rule::Quota(quota)), Some(_)) => {
+                replica.quota_report(&quota.name).map(|report| Self::of_quota(&report))
+            }
+            (Ok(Rule::Pool(pool)), Some(book)) => {
+                audits.0.retain(|space, (revision, _)| *space != pool.space || *revision == book.revision);
+                let (_, audit) = audits
+                    .0
+                    .entry(pool.space)
+                    .or_insert_with(|| (book.revision, replica.pools_report(pool.space)));
+                audit.iter().find(|(report, _)| report.pool.name == pool.name).map(|(report, held)| Self {
+                    report: Some(json!(report.status(*held, LISTED_HOLDERS))),
+                    problems: report.problems.iter().map(|(_, problem)| problem.clone()).collect(),
+                })
+            }
+            _ => None,
+        };
+        figures.unwrap_or_default()
+    }
+
+    fn of_quota(QuotaReport { tally, held }: &QuotaReport) -> Self {
+        let (quota, used) = (tally.quota(), tally.total());
+        let over = quota.limits.iter().filter(|limit| used.get(&limit.key) > limit.hard);
+        let problems =
+            over.map(|it| format!("{} is at {}, over its limit of {}", it.name, used.get(&it.key), it.hard));
+
+        let namespaces =
+            rows(quota, tally.namespaces().iter().map(|(name, usage)| (name.as_str(), usage)), ROWS_SIZE);
+        let status = QuotaStatus {
+            total: Total { hard: quota.hard(), used: quota.spell(used), held: quota.spell(held) },
+            namespace_count: tally.namespaces().len(),
+            omitted_namespaces: tally.namespaces().len() - namespaces.len(),
+            namespaces,
+            summary: summary(quota, used, |limit, used| format!("{}: {used}/{}", limit.name, limit.hard)),
+        };
+        Self { report: Some(json!(status)), problems: problems.collect() }
+    }
+}
+
+/// The fullest limits of a quota, each as `show` words it.
+pub(super) fn summary(quota: &Quota, used: &Usage, show: impl Fn(&Limit, Quantity) -> String) -> String {
+    let mut limits: Vec<_> = quota.limits.iter().collect();
+    limits.sort_by(|a, b| fullness(b, used).total_cmp(&fullness(a, used)));
+    limits
+        .iter()
+        .take(SUMMARISED)
+        .map(|limit| show(limit, used.get(&limit.key)))
+        .collect::<Vec<_>>()
+        .join(", ")
+}
+
+fn fullness(limit: &Limit, used: &Usage) -> f64 {
+    used.get(&limit.key).to_f64() / limit.hard.to_f64().max(f64::MIN_POSITIVE)
+}
+
+/// As many rows as fit in `size` bytes, in name order. The namespaces that take most are kept.
+fn rows<'a>(
+    quota: &Quota,
+    namespaces: impl Iterator<Item = (&'a str, &'a Usage)>,
+    size: usize,
+) -> Vec<NamespaceUsage> {
+    let share = |usage| quota.limits.iter().map(|limit| fullness(limit, usage)).fold(0.0, f64::max);
+    let mut ranked: Vec<_> = namespaces.map(|(name, usage)| (share(usage), name, usage)).collect();
+    ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
+
+    let mut left = size;
+    let fitting = ranked.into_iter().map_while(|(_, name, usage)| {
+        let row = NamespaceUsage { namespace: name.into(), used: quota.spell(usage) };
+        left = left.checked_sub(serde_json::to_vec(&row).ok()?.len() + 1)?;
+        Some(row)
+    });
+    let mut rows: Vec<_> = fitting.collect();
+    rows.sort_by(|a, b| a.namespace.cmp(&b.namespace));
+    rows
+}
+
+#[cfg(test)]
+mod tests {
+    use stint_api::{Key, Resource, Spec};
+
+    use super::*;
+
+    #[test]
+    fn the_least_used_namespaces_are_left_out() {
+        let spec = r#"{"namespaceSelector": {}, "hard": {"pods": 100}}"#;
+        let Ok(Rule::Quota(quota)) = Spec::rule(&Resource::CLUSTER_QUOTAS, "a", spec) else { panic!() };
+        let usages = [("a", 5), ("b", 1), ("c", 9)]
+            .map(|(name, pods)| (name, Usage::from_iter([(Key::PODS, Quantity::whole(pods))])));
+        let kept = |size| {
+            serde_json::to_string(&rows(&quota, usages.iter().map(|(name, usage)| (*name, usage)), size))
+                .unwrap()
+        };
+        assert_eq!(
+            kept(100),
+            r#"[{"namespace":"a","used":{"pods":"5"}},{"namespace":"c","used":{"pods":"9"}}]"#
+        );
+        assert_eq!(kept(10), "[]");
+    }
+}

@@ -1,0 +1,81 @@
+//! `Ready` means enforced: counted, sent to stint, and known to every replica.
+
+use stint_api::Violation;
+use stint_api::status::Condition;
+use stint_ledger::{Position, SpecReport, Standing};
+
+use crate::roster::Roster;
+use crate::webhooks::Enforced;
+
+pub(super) enum Readiness {
+    Ready,
+    /// With a reason and a message.
+    NotReady(&'static str, String),
+    /// All is in order at this replica. The others have yet to be asked.
+    Unacknowledged,
+    /// This leader cannot tell yet, so it leaves the status alone.
+    Unknown,
+}
+
+impl Readiness {
+    pub(super) fn of(spec: &SpecReport, enforced: &Enforced, before: Option<&Condition>) -> Self {
+        let (rule, book) = match (&spec.spec.rule, &spec.book) {
+            (Err(violations), _) => return Self::NotReady("InvalidSpec", Violation::join(violations)),
+            (Ok(rule), Some(book)) => (rule, book),
+            (Ok(_), None) => return Self::Unknown,
+        };
+        let uncountable = book.uncounted.iter().filter_map(|(resource, position)| match position {
+            Position::Uncountable(cause) => Some(format!("{resource} cannot be counted: {cause}")),
+            _ => None,
+        });
+        let uncountable: Vec<_> = uncountable.collect();
+        let was_ready =
+            before.is_some_and(|it| it.status == "True" && it.observed_generation == spec.spec.generation);
+        // A replica that has just started or been elected knows less than the last leader did.
+        let pending =
+            |reason, message: String| if was_ready { Self::Unknown } else { Self::NotReady(reason, message) };
+
+        match (enforced, &book.standing, book.uncounted.first()) {
+            _ if !uncountable.is_empty() => Self::NotReady("CannotCount", uncountable.join("; ")),
+            (Enforced::Broken(cause), ..) => Self::NotReady("WebhookNotInEffect", cause.clone()),
+            (_, Standing::Lost(_), _) => Self::NotReady(
+                "LedgerLost",
+                "the ledger was deleted or changed; it is rebuilt within a minute, and growth is refused until then".into(),
+            ),
+            (_, _, Some((resource, _))) => pending("Counting", format!("{resource} are being listed")),
+            (_, Standing::Opening, _) => pending("Counting", "the ledger is being opened".into()),
+            (Enforced::Unknown, ..) if was_ready => Self::Ready,
+            (Enforced::Proven(needs), ..) if needs.cover(rule) => if was_ready { Self::Ready } else { Self::Unacknowledged },
+            _ => pending("WebhookNotInEffect", "the webhook rules are being updated".into()),
+        }
+    }
+
+    pub(super) fn acknowledged(spec: &SpecReport, roster: &Roster) -> Self {
+        match roster.behind(&spec.stored.key.resource, spec.since) {
+            Some(replica) => Self::NotReady(
+                "WaitingForReplicas",
+                format!("replica {replica} has not seen this generation"),
+            ),
+            None => Self::Ready,
+        }
+    }
+
+    /// The condition that follows `before`, if it is known.
+    pub(super) fn condition(self, spec: &SpecReport, before: Option<&Condition>) -> Option<Condition> {
+        let (status, reason, message) = match self {
+            Self::Ready => ("True", "Enforced", "counted, and checked by every replica".into()),
+            Self::NotReady(reason, message) => ("False", reason, message),
+            Self::Unacknowledged | Self::Unknown => return None,
+        };
+        let since =
+            before.filter(|before| before.status == status).map(|before| before.last_transition_time.clone());
+        Some(Condition {
+            kind: "Ready".into(),
+            status: status.into(),
+            reason: reason.into(),
+            message: message.chars().take(4096).collect(),
+            observed_generation: spec.spec.generation,
+            last_transition_time: since.unwrap_or_else(|| format!("{:.0}", jiff::Timestamp::now())),
+        })
+    }
+}

@@ -1,0 +1,178 @@
+//! The watches that feed the books. They start and stop as quotas and pools name kinds.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicI64, Ordering};
+use std::time::Duration;
+
+use serde::Deserialize;
+use stint_api::{Record, Resource, Spec, Version};
+use stint_ledger::{Ledger, Position, Replica};
+use tokio::task::JoinSet;
+
+use crate::api::{Api, Collection, Depth, Error, Sink, follow, own_path};
+use crate::chain::Chain;
+use crate::events::Events;
+use crate::handlers::{StuckPods, Unreadable};
+use crate::{Live, clock, live};
+
+/// An API server that has just started refuses what it will soon serve. Books that are merely stale
+/// are safe, so they are kept for this long.
+const GRACE: Duration = Duration::from_secs(10);
+
+pub(crate) async fn run(replica: Arc<Replica<Live>>, chain: Arc<Chain>, events: Events) {
+    let api = replica.env().api.clone();
+    let start = |resource: &Resource| {
+        chain.register(resource, Arc::new(Unreadable(events.clone())));
+        if *resource == Resource::PODS {
+            chain.register(resource, Arc::new(StuckPods(replica.clone())));
+        }
+        let (replica, chain, resource) = (replica.clone(), chain.clone(), resource.clone());
+        let (failing, sampled) = Default::default();
+        // A set aborts its task when it is dropped.
+        let mut task = JoinSet::new();
+        task.spawn(follow(api.clone(), Objects { replica, chain, resource, failing, sampled }));
+        task
+    };
+
+    let standing: Vec<_> = Spec::RESOURCES.into_iter().chain([Resource::NAMESPACES]).collect();
+    let mut watches: BTreeMap<_, _> =
+        standing.iter().map(|resource| (resource.clone(), start(resource))).collect();
+    let mut ledgers = JoinSet::new();
+    ledgers.spawn(follow(api.clone(), Ledgers(replica.clone())));
+    loop {
+        let changed = replica.specs_changed();
+        let mut wanted = replica.watched();
+        wanted.extend(standing.iter().cloned());
+        let unwanted: Vec<_> = watches.extract_if(.., |resource, _| !wanted.contains(resource)).collect();
+        for (resource, mut watch) in unwanted {
+            watch.shutdown().await;
+            chain.clear(&resource);
+            replica.forget(&resource, None);
+            replica.env().metrics.forget_watch(&resource);
+            tracing::info!(%resource, "stopped watching");
+        }
+        for resource in wanted {
+            watches.entry(resource).or_insert_with_key(start);
+        }
+        changed.await;
+    }
+}
+
+/// The objects of one resource.
+struct Objects {
+    replica: Arc<Replica<Live>>,
+    chain: Arc<Chain>,
+    resource: Resource,
+    /// Whether the present outage has been logged.
+    failing: AtomicBool,
+    /// The Unix time at which the lag was last measured.
+    sampled: AtomicI64,
+}
+
+impl Sink for Objects {
+    type Item = Record;
+
+    async fn locate(&self, api: &Api) -> Result<Collection, Error> {
+        let served = api.discover(&self.resource).await?;
+        let needed = [Resource::NAMESPACES, Resource::NODES].contains(&self.resource)
+            || Spec::RESOURCES.contains(&self.resource);
+        if !served.namespaced && !needed {
+            let message = "they are cluster-scoped, and a quota counts only what lies in a namespace".into();
+            return Err(Error::Refused { code: 404, message });
+        }
+        Ok(Collection::new(served.collection(), live::depth(&self.resource)))
+    }
+
+    fn read(&self, json: &str) -> Option<Record> {
+        let measured = self.replica.env().measure(&self.resource, json);
+        measured
+            .inspect_err(|error| tracing::error!(resource = %self.resource, %error, "skipped an object"))
+            .ok()
+    }
+
+    fn listed(&self, records: Vec<Record>, version: Version) {
+        tracing::info!(resource = %self.resource, objects = records.len(), "listed");
+        self.failing.store(false, Ordering::Relaxed);
+        self.replica.listed(&self.resource, records, version);
+        self.replica.all_stored(&self.resource).iter().for_each(|stored| self.chain.notice(stored));
+    }
+
+    fn changed(&self, record: Record) {
+        let key = record.key.clone();
+        self.replica.observe(record);
+        self.replica.stored(&key).inspect(|stored| self.chain.notice(stored));
+    }
+
+    fn deleted(&self, record: Record) {
+        self.replica.observe_deletion(&record.key, record.uid, record.version);
+    }
+
+    fn reached(&self, version: Version, added: Option<&str>) {
+        #[derive(Deserialize)]
+        struct Created {
+            metadata: Creation,
+        }
+        #[derive(Deserialize)]
+        #[serde(rename_all = "camelCase")]
+        struct Creation {
+            creation_timestamp: k8s_openapi::apimachinery::pkg::apis::meta::v1::Time,
+        }
+
+        self.replica.advance(&self.resource, version);
+        self.failing.store(false, Ordering::Relaxed);
+        let now = clock::unix_time();
+        if let Some(json) = added.filter(|_| self.sampled.swap(now, Ordering::Relaxed) != now)
+            && let Ok(Created { metadata }) = serde_json::from_str(json)
+        {
+            self.replica
+                .env()
+                .metrics
+                .watch_lag(&self.resource, now - metadata.creation_timestamp.0.as_second());
+        }
+    }
+
+    fn failed(&self, error: &Error, outage: Duration) {
+        self.replica.env().metrics.watch_failure(&self.resource);
+        if !self.failing.swap(true, Ordering::Relaxed) {
+            tracing::warn!(resource = %self.resource, %error, "cannot watch; trying again");
+        }
+        let listed = matches!(self.replica.position(&self.resource), Position::At(_));
+        let lasting =
+            [403, 404, 405].into_iter().any(|code| error.is(code)) || matches!(error, Error::Garbled(_));
+        if lasting && (!listed || outage > GRACE) {
+            self.replica.forget(&self.resource, Some(&error.to_string()));
+        }
+    }
+}
+
+/// A ledger's deletion that a relist missed is found out at the next write, which conflicts.
+struct Ledgers(Arc<Replica<Live>>);
+
+impl Sink for Ledgers {
+    type Item = (String, Ledger);
+
+    async fn locate(&self, _: &Api) -> Result<Collection, Error> {
+        Ok(Collection::new(own_path(&Resource::LEDGERS), Depth::Whole))
+    }
+
+    fn read(&self, json: &str) -> Option<Self::Item> {
+        live::parse_ledger(json.as_bytes()).ok()
+    }
+
+    fn listed(&self, ledgers: Vec<Self::Item>, _: Version) {
+        ledgers.into_iter().for_each(|ledger| self.changed(ledger));
+    }
+
+    fn changed(&self, (name, ledger): Self::Item) {
+        self.0.observe_ledger(&name, ledger.version, Some(ledger));
+    }
+
+    fn deleted(&self, (name, ledger): Self::Item) {
+        self.0.observe_ledger(&name, ledger.version, None);
+    }
+
+    fn failed(&self, _: &Error, _: Duration) {
+        self.0.env().metrics.watch_failure(&Resource::LEDGERS);
+    }
+}

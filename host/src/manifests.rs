@@ -1,0 +1,66 @@
+//! `stint manifests`.
+
+use std::io::Write;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::{Context, ensure};
+use base64::prelude::{BASE64_STANDARD, Engine};
+use serde_json::json;
+
+macro_rules! crds {
+    ($($plural:literal),*) => {
+        [$(include_str!(concat!("../../charts/stint/crds/", $plural, ".yaml"))),*]
+    };
+}
+
+/// The very files that the chart installs.
+const CRDS: [&str; 7] =
+    crds!("clusterquotas", "portpools", "uidpools", "addresspools", "addressclaims", "allowances", "ledgers");
+
+const EXAMPLE: &str = "\
+Apply them before or after `stint serve` starts. It derives the rules for pods, Services and the
+rest from this configuration, so applying it again does not undo them.
+
+Example:
+  stint manifests --url https://stint.example.com:8443 --ca-file ca.crt | kubectl apply --server-side -f -";
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLE)]
+pub(crate) struct Args {
+    /// Where the API server reaches `stint serve`.
+    #[arg(long, value_parser = url)]
+    url: String,
+    /// The PEM certificate of the authority that signed the one stint serves with.
+    #[arg(long, value_name = "FILE")]
+    ca_file: PathBuf,
+    /// stint's own namespace.
+    #[arg(long, default_value = "stint-system", value_parser = crate::kubeconfig::namespace)]
+    namespace: String,
+}
+
+fn url(text: &str) -> Result<String, String> {
+    let url: http::Uri = text.parse().map_err(|error| format!("{error}"))?;
+    if url.scheme_str() != Some("https") {
+        Err("the API server calls webhooks over https:// only".into())
+    } else if text.contains(['?', '#', '@']) {
+        Err("a webhook's URL can have no query, fragment or user".into())
+    } else {
+        Ok(text.trim_end_matches('/').trim_end_matches("/validate").into())
+    }
+}
+
+pub(crate) fn run(Args { url, ca_file, namespace }: Args) -> anyhow::Result<ExitCode> {
+    let context = || format!("cannot use --ca-file {}", ca_file.display());
+    let ca = std::fs::read(&ca_file).with_context(context)?;
+    stint_server::ClientCa::from_pem(&ca).with_context(context)?;
+    let secret = String::from_utf8_lossy(&ca).contains("PRIVATE KEY");
+    ensure!(!secret, "{}: it holds a private key, which would be published to the cluster", context());
+
+    let own = json!({ "apiVersion": "v1", "kind": "Namespace", "metadata": { "name": namespace } });
+    let anchor = stint_cluster::anchor(&url, &BASE64_STANDARD.encode(ca), &namespace);
+    let (own, anchor) = (serde_saphyr::to_string(&own)?, serde_saphyr::to_string(&anchor)?);
+    let documents: Vec<_> = [own.as_str()].into_iter().chain(CRDS).chain([anchor.as_str()]).collect();
+    std::io::stdout().write_all(documents.join("---\n").as_bytes()).context("cannot print the manifests")?;
+    Ok(ExitCode::SUCCESS)
+}

@@ -1,0 +1,91 @@
+//! `stint serve`: wires the server to the policy and the books.
+
+mod admin;
+mod args;
+mod backend;
+mod logging;
+mod tls;
+mod webhook;
+
+use std::process::ExitCode;
+use std::sync::Arc;
+
+use anyhow::Context;
+use stint_cluster::{Cluster, Metrics};
+use stint_server::{ClientCa, Limits, Server};
+use tokio::signal::unix::{SignalKind, signal};
+use tokio_util::sync::CancellationToken;
+
+use self::admin::Probes;
+pub(crate) use self::args::Args;
+use self::backend::Backend;
+use self::webhook::Webhook;
+
+pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
+    logging::start(args.log_format);
+    // Under the usual limit of 1,024 files, a flood of connections would starve the watches.
+    if let Err(error) = rlimit::increase_nofile_limit(1 << 16) {
+        tracing::warn!(%error, "cannot raise the limit on open files");
+    }
+    let runtime = tokio::runtime::Runtime::new()?;
+    runtime.block_on(async {
+        let (metrics, policy) = (Metrics::default(), crate::policy::load(args.policy.as_deref())?);
+        if !args.state.is_empty() {
+            return serve(backend::in_memory(policy, &args)?, None, metrics, &args).await;
+        }
+        let mut config = crate::kubeconfig::load(args.kubeconfig.as_deref()).await?;
+        // Each caller retries in its own way, and a review must not wait out a hidden pause.
+        config.default_retry = false;
+        let client = kube::Client::try_from(config).context("cannot use the kubeconfig")?;
+        let cluster = Cluster::start(client.clone(), policy, args.ledger(), &args.namespace, metrics.clone());
+        serve(cluster, Some(client), metrics, &args).await
+    })?;
+    Ok(ExitCode::SUCCESS)
+}
+
+async fn serve(
+    backend: impl Backend,
+    client: Option<kube::Client>,
+    metrics: Metrics,
+    args: &Args,
+) -> anyhow::Result<()> {
+    let backend = Arc::new(backend);
+    let outcome = listen(&backend, client, metrics, args).await;
+    backend.stop().await;
+    outcome
+}
+
+async fn listen(
+    backend: &Arc<impl Backend>,
+    client: Option<kube::Client>,
+    metrics: Metrics,
+    args: &Args,
+) -> anyhow::Result<()> {
+    let certificate = tls::certificate(&args.tls, client, &args.namespace)?;
+    let client_ca =
+        args.client_ca.as_ref().map(ClientCa::from_file).transpose().context("cannot use --client-ca")?;
+    let webhook = Webhook { backend: backend.clone(), metrics: metrics.clone() };
+    let server = Server::new(webhook, &certificate, client_ca, Limits::default())?;
+    let bind = |flag, address| {
+        stint_server::bind(address).with_context(|| format!("cannot listen on {address} ({flag})"))
+    };
+    let (listener, admin) = (bind("--listen", args.listen)?, bind("--admin-listen", args.admin_listen)?);
+    let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
+    tracing::info!(webhook = %listener.local_addr()?, admin = %admin.local_addr()?, version = env!("CARGO_PKG_VERSION"), "listening");
+
+    // The admin port answers until the process ends.
+    let probes = Arc::new(Probes::new(backend.clone(), metrics, certificate, server.rejections()));
+    tokio::spawn(stint_server::serve_admin(admin, probes.clone(), CancellationToken::new()));
+
+    let drain = CancellationToken::new();
+    let serving = tokio::spawn(server.serve(listener, drain.clone()));
+    tokio::select! {
+        _ = terminate.recv() => {}
+        _ = interrupt.recv() => {}
+    }
+    tracing::info!("stopping");
+    probes.set_stopping();
+    tokio::time::sleep(args.shutdown_delay).await;
+    drain.cancel();
+    Ok(serving.await?)
+}

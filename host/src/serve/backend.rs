@@ -1,0 +1,76 @@
+//! Where the books come from: a real cluster, or one in memory.
+
+use std::sync::Arc;
+
+use anyhow::Context;
+use stint_api::{Ask, Phase, Verdict};
+use stint_cluster::{Cluster, Live, Memory};
+use stint_ledger::{Environment, Replica};
+use stint_runtime::Runtime;
+
+use super::Args;
+
+pub(super) trait Backend: Send + Sync + 'static {
+    type Environment: Environment;
+
+    fn replica(&self) -> &Arc<Replica<Self::Environment>>;
+
+    /// Why reviews should not be sent here, if they should not.
+    fn unready(&self, first_sync: bool) -> Option<String>;
+
+    /// Follows up on a review that has its verdict.
+    fn decided(&self, ask: &Ask, verdict: &Verdict, review: &[u8]);
+
+    fn stop(&self) -> impl Future<Output = ()>;
+}
+
+impl Backend for Cluster {
+    type Environment = Live;
+
+    fn replica(&self) -> &Arc<Replica<Live>> {
+        self.replica()
+    }
+
+    fn unready(&self, first_sync: bool) -> Option<String> {
+        self.unready(first_sync)
+    }
+
+    fn decided(&self, ask: &Ask, verdict: &Verdict, _: &[u8]) {
+        self.announce(ask, verdict);
+    }
+
+    async fn stop(&self) {
+        self.stop().await;
+    }
+}
+
+impl Backend for Arc<Replica<Memory>> {
+    type Environment = Memory;
+
+    fn replica(&self) -> &Self {
+        self
+    }
+
+    fn unready(&self, _: bool) -> Option<String> {
+        None
+    }
+
+    fn decided(&self, ask: &Ask, verdict: &Verdict, review: &[u8]) {
+        if ask.phase == Phase::Validate
+            && verdict.refusal.is_none()
+            && let Err(error) = Memory::complete(self, ask, review)
+        {
+            tracing::warn!(%error, "cannot store an admitted object");
+        }
+    }
+
+    async fn stop(&self) {}
+}
+
+pub(super) fn in_memory(policy: Runtime, args: &Args) -> anyhow::Result<Arc<Replica<Memory>>> {
+    let options = stint_check::Options { node_ports: args.node_port_range, ..Default::default() };
+    let objects = stint_check::stored_objects(&stint_manifest::load(&args.state)?, &options)?;
+    tracing::info!(objects = objects.len(), "read the state");
+    let objects = objects.iter().map(|object| (&object.key, object.json.as_str()));
+    Memory::start(policy, args.ledger(), objects).context("cannot use --state")
+}

@@ -1,0 +1,81 @@
+//! A review's way from the server through the policy and the books, and back.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use stint_api::{Ask, Phase, Policy, PolicyError, Verdict};
+use stint_cluster::{Decision, Metrics};
+use stint_ledger::{Environment, Undecided};
+use stint_server::{Answer, Failure, Outcome, Reviewer};
+
+use super::backend::Backend;
+
+/// A body above this size takes milliseconds to read, and other reviews must not queue behind it.
+const LARGE_BODY: usize = 256 << 10;
+
+pub(super) struct Webhook<B> {
+    pub(super) backend: Arc<B>,
+    pub(super) metrics: Metrics,
+}
+
+impl<B: Backend> Reviewer for Webhook<B> {
+    async fn review(
+        &self,
+        phase: stint_server::Phase,
+        body: &[u8],
+        budget: Duration,
+    ) -> Result<Answer, Failure> {
+        let phase = match phase {
+            stint_server::Phase::Mutate => Phase::Mutate,
+            stint_server::Phase::Validate => Phase::Validate,
+        };
+        let replica = self.backend.replica();
+        let (env, began) = (replica.env(), replica.env().now());
+        let assess = || env.policy().assess(phase, body);
+        let ask = match if body.len() > LARGE_BODY { tokio::task::block_in_place(assess) } else { assess() } {
+            Ok(ask) => ask,
+            Err(PolicyError::Unreadable(error)) => return Err(Failure::Malformed(error.to_string())),
+            Err(error) => {
+                tracing::error!(%error, "cannot read a review");
+                self.metrics.decision(phase, Decision::Unavailable, &[], env.now() - began);
+                return Err(Failure::Internal(error.to_string()));
+            }
+        };
+
+        let result = replica.admit(&ask, began + budget).await;
+        let findings = result.as_ref().map_or(&[][..], |verdict| &verdict.findings);
+        self.metrics.decision(phase, decision(&result), findings, env.now() - began);
+        if let Ok(verdict) = &result {
+            self.backend.decided(&ask, verdict, body);
+        }
+        Ok(answer(ask, result))
+    }
+}
+
+fn decision(result: &Result<Verdict, Undecided>) -> Decision {
+    match result {
+        Ok(verdict) if verdict.refusal.is_some() => Decision::Refused,
+        Ok(verdict) if verdict.findings.is_empty() => Decision::Allowed,
+        Ok(_) => Decision::Warned,
+        Err(cause) if cause.is_overload() => Decision::Overloaded,
+        Err(_) => Decision::Unavailable,
+    }
+}
+
+fn answer(Ask { id: uid, key, .. }: Ask, result: Result<Verdict, Undecided>) -> Answer {
+    let warnings = result.iter().flat_map(Verdict::warnings).map(str::to_owned).collect();
+    let outcome = match result {
+        Ok(Verdict { refusal: Some(message), findings, .. }) => {
+            // The message is left out, as it may quote the object.
+            tracing::debug!(object = %key, check = findings.last().map(|finding| finding.check.as_str()), "refused");
+            Outcome::Forbidden(message)
+        }
+        Ok(Verdict { patch, .. }) => Outcome::Allowed { patch: patch.map(String::into_bytes) },
+        Err(cause) if cause.is_overload() => Outcome::Overloaded(format!("{cause}; try again")),
+        Err(cause) => {
+            tracing::warn!(object = %key, %cause, "cannot decide");
+            Outcome::Unavailable(format!("{cause}; try again"))
+        }
+    };
+    Answer { uid, outcome, warnings }
+}
