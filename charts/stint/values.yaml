@@ -68,7 +68,13 @@ serviceMonitor:
   interval: 30s
   labels: {}
 
-# No CPU limit: throttling would delay every tenant's writes.
+prometheusRule:
+  # Installs the rules in alerts.yaml. Needs the Prometheus operator.
+  enabled: false
+  labels: {}
+
+# No CPU limit: throttling would delay every tenant's writes. Under a flood, request bodies alone
+# can take 384Mi, so keep the memory limit at least 512Mi above what a quiet replica uses.
 resources:
   requests:
     cpu: 100m

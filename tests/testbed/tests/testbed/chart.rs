@@ -20,7 +20,7 @@ fn chart() -> PathBuf {
 #[tokio::test]
 async fn passes_lint_with_and_without_its_options() -> Result<()> {
     let options = "tls.certManager.enabled=true,tls.clientCAConfigMap=ca,\
-        serviceMonitor.enabled=true,tls.extraNames={stint.example,192.0.2.1}";
+        serviceMonitor.enabled=true,prometheusRule.enabled=true,tls.extraNames={stint.example,192.0.2.1}";
     for values in ["replicas=2", options] {
         let lint = Run::new(tool("helm")?).args(["lint", "--strict", "--set", values]);
         lint.arg(chart()).stdout().await?;
