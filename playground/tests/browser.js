@@ -57,6 +57,7 @@ export function pageTests() {
     test(name, async (t) => {
       const context = await browser.newContext({ viewport: { width: 1440, height: 900 }, ...options });
       t.after(() => context.close());
+      await context.grantPermissions(["clipboard-read", "clipboard-write"]);
       context.setDefaultTimeout(120_000);
       /** @type {string[]} */
       const faults = [];
@@ -97,9 +98,21 @@ export function texts(page, selector) {
  * @param {string} text
  */
 export async function edit(page, editor, old, text) {
-  const area = page.locator(`#${editor}`);
-  const value = await area.inputValue();
+  const value = await page.locator(`#${editor}`).inputValue();
   assert(value.includes(old), `${editor} has no ${old}`);
-  await area.fill(value.replace(old, text));
+  return paste(page, editor, value.replace(old, text));
+}
+
+/**
+ * Pastes over all of an editor's text. Playwright's own `fill` makes an edit of every line.
+ *
+ * @param {Page} page
+ * @param {"state" | "manifests"} editor
+ * @param {string} text
+ */
+export async function paste(page, editor, text) {
+  await page.evaluate((text) => navigator.clipboard.writeText(text), text);
+  await page.locator(`#${editor}`).press("ControlOrMeta+A");
+  await page.keyboard.press("ControlOrMeta+V");
   return verdict(page);
 }

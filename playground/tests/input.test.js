@@ -19,8 +19,10 @@ function caret(page) {
 }
 
 test("the verdict follows typing", {}, async (page) => {
-  await page.locator("#manifests").press("Control+End");
-  await page.keyboard.press("Backspace");
+  await page.locator("#manifests").focus();
+  await page.locator("#manifests").evaluate((/** @type {HTMLTextAreaElement} */ area) => {
+    area.selectionStart = area.value.trimEnd().length;
+  });
   await page.keyboard.press("Enter");
   await page.keyboard.type("ephemeral-storage: 1Gx");
   assert.match(
@@ -36,7 +38,7 @@ test("the verdict follows typing", {}, async (page) => {
 test("an error leads to its line, however far down", {}, async (page) => {
   const answer = await edit(page, "state", "  hard:\n", `${"# more\n".repeat(2000)}  hard:\n    pods: 1\n`);
   assert.match(answer, /^Cannot check \| Cluster state, line 2011 \| duplicate key `pods`/);
-  await page.locator("#state").press("Control+Home");
+  await page.locator("#state").evaluate((area) => area.scrollTo(0, 0));
   await page.getByRole("button", { name: "Cluster state, line 2011" }).click();
   assert.equal(await caret(page), "state: pods: 10");
 
@@ -67,7 +69,7 @@ test("the keyboard alone picks an example, finds its typo and corrects it", {}, 
   await keyboard.press("Enter");
   assert.equal(await caret(page), "manifests: memory: 512MB");
 
-  await keyboard.press("End");
+  for (const _ of "memory: 512MB") await keyboard.press("ArrowRight");
   await keyboard.press("Backspace");
   await keyboard.type("i");
   assert.equal(await verdict(page), "Admitted | 1 admitted");
@@ -94,6 +96,16 @@ test("edits outlast another example and a reload, until a reset", {}, async (pag
   assert.equal(await verdict(page), refused);
   await page.getByRole("button", { name: "Reset example" }).click();
   assert.equal(await verdict(page), "Admitted | 1 admitted");
+});
+
+test("a module that fails is reported, and loaded again at the next edit", {}, async (page) => {
+  await page.route("**/*.wasm", (route) =>
+    route.fulfill({ contentType: "application/wasm", body: "cut short" }),
+  );
+  await page.reload();
+  assert.match(await verdict(page), /^Cannot check \| the policy failed: .*CompileError/);
+  await page.unrouteAll();
+  assert.equal(await edit(page, "manifests", "1500m", "1"), "Admitted | 1 admitted");
 });
 
 test("text that looks like HTML stays text", { example: "ports" }, async (page) => {

@@ -1,7 +1,7 @@
 // What the page shows for each example, and for changes to them.
 
 import assert from "node:assert/strict";
-import { edit, pageTests, texts, verdict } from "./browser.js";
+import { edit, pageTests, paste, texts, verdict } from "./browser.js";
 
 /** @import { Page } from "playwright-core" */
 
@@ -70,8 +70,7 @@ test("bars show usage that is freed, and usage past the limit", {}, async (page)
   assert.equal((await bars(page, "requests.cpu"))[0], "held 16/16, hard 8/16");
 
   await page.getByRole("radio", { name: "Deployment" }).check();
-  const [state, web] = [page.locator("#state"), await page.locator("#manifests").inputValue()];
-  await state.fill(`${await state.inputValue()}---\n${web}`);
+  await paste(page, "state", `${await page.inputValue("#state")}---\n${await page.inputValue("#manifests")}`);
   await edit(page, "manifests", "replicas: 4", "replicas: 1");
   assert.equal((await bars(page, "requests.cpu"))[0], "held 8/16, freed 6/16");
 });
@@ -107,7 +106,7 @@ test("a UID pool's map has a square for each block", { example: "uids" }, async 
 });
 
 test("an IPv6 pool's map groups its addresses", { example: "addresses" }, async (page) => {
-  assert.deepEqual(await maps(page), ["t......h...............t".padEnd(61, "."), "t".padEnd(256, ".")]);
+  assert.deepEqual(await maps(page), ["t......h...............t".padEnd(60, "."), "t".padEnd(256, ".")]);
   assert.match((await texts(page, ".caption")).join(), /stands for 7\.2 × 10¹⁶ addresses/);
 });
 
@@ -116,8 +115,10 @@ test("a long list starts with its refusals, and opens on request", {}, async (pa
     `{apiVersion: v1, kind: ${kind}, metadata: {name: n${n}, namespace: acme-dev}${rest}}`;
   const many = Array.from({ length: 99 }, (_, n) => object("ConfigMap", n));
   const last = object("Pod", 99, ", spec: {containers: [{name: unsized}]}");
-  await page.locator("#manifests").fill([...many, last].join("\n---\n"));
-  assert.equal(await verdict(page), "Refused | 99 admitted, 1 refused");
+  assert.equal(
+    await paste(page, "manifests", [...many, last].join("\n---\n")),
+    "Refused | 99 admitted, 1 refused",
+  );
   assert.deepEqual(await texts(page, ".manifest:first-child > p > b"), ["acme-dev/n99"]);
   await page.getByRole("button", { name: "Show 70 more" }).click();
   assert.equal(await page.locator(".manifest").count(), 100);

@@ -17,7 +17,7 @@ spec:
         - name: web
           image: acme/web:1.4
           resources:
-            # Requests default to the limits.
+            # These set the requests too.
             limits:
               cpu: 500m
               memory: 768Mi

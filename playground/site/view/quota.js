@@ -28,7 +28,7 @@ export function drawQuota(quota) {
 function drawLimit(total, shares) {
   // Bars end at the limit, unless usage goes past it.
   const scale = Math.max(100, total.percentBefore, total.percentAfter);
-  const over = total.left === "0" && total.after !== total.hard;
+  const over = total.percentAfter > 100 || (total.hard === "0" && total.after !== "0");
   const room = over ? "over the limit" : total.left === "0" ? "full" : `${total.left} left`;
   if (shares.length > NAMESPACES_SHOWN) {
     const changed = (/** @type {Usage} */ share) => Number(share.before !== share.after);
@@ -54,7 +54,7 @@ function drawLimit(total, shares) {
       "ul",
       "shares",
       ...capped(shares, NAMESPACES_SHOWN, (share) =>
-        el("li", "share", bar(share, scale), el("span", "", share.name), shift(share.before, share.after)),
+        el("li", "share", el("span", "", share.name), bar(share, scale), shift(share.before, share.after)),
       ),
     ),
   );

@@ -7,7 +7,7 @@ spec:
   namespaceSelector:
     matchLabels: { tenant: acme }
   cidrs: [192.0.2.0/26]
-  exclude: [192.0.2.1]
+  exclude: [192.0.2.1, 192.0.2.62]
 ---
 # A huge pool costs no more than a small one.
 apiVersion: stint.dev/v1alpha1
