@@ -99,6 +99,16 @@ impl<E: Environment> Replica<E> {
 
     /// Takes in a whole list, in place of all that was known of `resource`.
     pub fn listed(self: &Arc<Self>, resource: &Resource, records: Vec<Record>, version: Version) {
+        self.listed_from(resource, records.into_iter(), version);
+    }
+
+    /// Like [`listed`](Self::listed), for a list too long to hold as records all at once.
+    pub fn listed_from(
+        self: &Arc<Self>,
+        resource: &Resource,
+        records: impl Iterator<Item = Record>,
+        version: Version,
+    ) {
         self.update(|catalog, now| {
             let mut missing: BTreeMap<_, _> =
                 catalog.all(resource).map(|it| (it.key.clone(), it.clone())).collect();
@@ -114,6 +124,8 @@ impl<E: Environment> Replica<E> {
                 catalog.remove(&key, (old.version <= version).then_some(old.uid), now);
             }
             self.positions.set(resource, Position::At(version));
+            // Only now can a keeper tell that a mark is out of reach.
+            catalog.books.values().for_each(|slot| _ = slot.lock().work.notify(1));
         });
     }
 
