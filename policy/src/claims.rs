@@ -86,8 +86,7 @@ pub(crate) fn added(space: Space, new: &Subject, old: Option<&Subject>) -> Vec<F
 
 /// The distinct readable values among `found`.
 pub(crate) fn spans<'a>(found: impl IntoIterator<Item = &'a Found>) -> Vec<Span> {
-    let mut spans: Vec<_> = found.into_iter().filter_map(Found::span).collect();
-    spans.sort_unstable();
+    let mut spans = stint_object::sorted(found.into_iter().filter_map(Found::span).collect());
     spans.dedup();
     spans
 }

@@ -4,16 +4,18 @@
 //! and says which facts it wants. When the facts arrive, every such check runs, so a refusal lists
 //! all that is wrong.
 
+#[cfg(all(target_arch = "wasm32", feature = "browser"))]
+pub mod browser;
 mod checks;
 mod claims;
-#[cfg(target_arch = "wasm32")]
+#[cfg(all(target_arch = "wasm32", not(feature = "browser")))]
 mod kubewarden;
 mod measure;
 mod reason;
 mod review;
 mod ruling;
 mod subject;
-#[cfg(target_arch = "wasm32")]
+#[cfg(all(target_arch = "wasm32", not(feature = "browser")))]
 mod wapc;
 
 use stint_api::{Ask, Facts, JsonError, Memo, Phase, Policy, PolicyError, Record, Resource, Verdict, abi};
@@ -60,4 +62,9 @@ impl Policy for Chain {
 
 fn text(bytes: &[u8]) -> Result<&str, JsonError> {
     std::str::from_utf8(bytes).map_err(|error| JsonError { path: String::new(), cause: error.to_string() })
+}
+
+/// Writes a string, a number or a map of strings, none of which can fail.
+fn to_json(value: &impl serde::Serialize) -> String {
+    serde_json::to_string(value).unwrap_or_default()
 }

@@ -1,9 +1,10 @@
 //! A verdict in the making, which the checks add to in turn.
 
-use serde_json::Value;
+use serde::Serialize;
 use stint_api::{Ask, Enforcement, Facts, Finding, ObjectKey, Phase, Verdict};
 
 use crate::reason::Reason;
+use crate::to_json;
 
 pub(crate) struct Ruling<'a> {
     pub(crate) ask: &'a Ask,
@@ -52,8 +53,8 @@ impl<'a> Ruling<'a> {
     }
 
     /// Sets the field at a JSON Pointer, whose parent must exist.
-    pub(crate) fn fill(&mut self, pointer: &str, value: impl Into<Value>) {
-        self.patch.push(format!(r#"{{"op":"add","path":"{pointer}","value":{}}}"#, value.into()));
+    pub(crate) fn fill(&mut self, pointer: &str, value: impl Serialize) {
+        self.patch.push(format!(r#"{{"op":"add","path":"{pointer}","value":{}}}"#, to_json(&value)));
     }
 
     pub(crate) fn finish(mut self) -> Verdict {

@@ -1,15 +1,9 @@
 //! The module's entry points.
 
-use std::hint::black_box;
-
 use stint_api::abi;
 use wapc_guest::{CallResult, register_function};
 
 use crate::{Chain, kubewarden, text};
-
-/// Heap that is set aside at the start, so that an ordinary call never grows the memory. The host
-/// keeps only those instances warm whose memory has not grown.
-const WARM_HEAP: usize = 48 << 10;
 
 #[allow(unsafe_code, reason = "waPC finds the entry point by its name")]
 #[unsafe(no_mangle)]
@@ -21,7 +15,6 @@ extern "C" fn wapc_init() {
     register_function("validate", |payload| Ok(kubewarden::validate(text(payload)?)?));
     register_function("validate_settings", |payload| Ok(kubewarden::validate_settings(text(payload)?)?));
     register_function("protocol_version", |_| Ok(kubewarden::PROTOCOL_VERSION.into()));
-    drop(black_box(Vec::<u8>::with_capacity(WARM_HEAP)));
 }
 
 fn serve(operation: &str, payload: &[u8]) -> CallResult {

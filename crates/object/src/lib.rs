@@ -11,6 +11,8 @@ mod others;
 mod pod;
 mod service;
 
+use std::collections::BinaryHeap;
+
 use serde::Deserialize;
 
 pub use json::{JsonError, from_json};
@@ -41,4 +43,9 @@ where
     T: Deserialize<'de> + Default,
 {
     Option::deserialize(deserializer).map(Option::unwrap_or_default)
+}
+
+/// A heapsort. Each use of the standard sort would add 8 KB to the module.
+pub fn sorted<T: Ord>(items: Vec<T>) -> Vec<T> {
+    BinaryHeap::from(items).into_sorted_vec()
 }

@@ -66,19 +66,13 @@ impl<V> Pairs<V> {
         // The API server writes keys in order.
         if !pairs.is_sorted_by(|a, b| a.0 < b.0) {
             pairs.reverse();
-            let mut order: Vec<_> = pairs.iter().map(|(key, _)| key.clone()).zip(0..).collect();
-            sort_keys(&mut order);
+            let mut order = crate::sorted(pairs.iter().map(|(key, _)| key.clone()).zip(0_usize..).collect());
+            order.dedup_by(|a, b| a.0 == b.0);
             let mut unsorted: Vec<_> = pairs.into_iter().map(Some).collect();
             pairs = order.iter().filter_map(|&(_, at)| unsorted.get_mut(at)?.take()).collect();
         }
         Self(pairs)
     }
-}
-
-/// Not generic, so that the module carries one copy of the sort.
-fn sort_keys(keys: &mut Vec<(Text, usize)>) {
-    keys.sort_unstable();
-    keys.dedup_by(|a, b| a.0 == b.0);
 }
 
 impl<V> Default for Pairs<V> {

@@ -117,6 +117,7 @@ impl Quantity {
         }
     }
 
+    #[inline]
     fn with(self, nanos: i128) -> Self {
         Self { nanos: nanos.clamp(-MAX_NANOS, MAX_NANOS), format: self.format }
     }
@@ -130,6 +131,7 @@ impl Quantity {
 impl Add for Quantity {
     type Output = Self;
 
+    #[inline]
     fn add(self, other: Self) -> Self {
         self.or_format_of(other).with(self.nanos.saturating_add(other.nanos))
     }
@@ -138,6 +140,7 @@ impl Add for Quantity {
 impl Sub for Quantity {
     type Output = Self;
 
+    #[inline]
     fn sub(self, other: Self) -> Self {
         self.or_format_of(other).with(self.nanos.saturating_sub(other.nanos))
     }

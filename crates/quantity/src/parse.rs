@@ -87,6 +87,13 @@ fn magnitude(whole: &str, fraction: &str, tens: i32, twos: u32) -> u128 {
     let point = whole.len() as i64 + i64::from(tens) + 9;
     let kept = point.clamp(0, count as i64) as usize;
 
+    // Nearly every amount is exact and fits 64 bits before its binary suffix, and WebAssembly
+    // multiplies wider numbers slowly.
+    if kept == count && point <= 19 {
+        let head = digits().fold(0_u64, |sum, digit| sum * 10 + u64::from(digit));
+        return u128::from(head * 10_u64.pow((point - kept as i64).clamp(0, 18) as u32)) << twos;
+    }
+
     let head =
         digits().take(kept).fold(0_u128, |sum, digit| sum.saturating_mul(10).saturating_add(digit.into()));
     let zeros = (point - kept as i64).clamp(0, 39) as u32;

@@ -8,6 +8,7 @@ mod guest;
 mod wapc;
 
 use std::sync::Mutex;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::thread;
 use std::time::Duration;
 
@@ -59,6 +60,7 @@ pub struct Runtime {
     limits: Limits,
     /// A caller takes the first that is not in use, and never waits for one.
     warm: Vec<Mutex<Option<Guest>>>,
+    instances_made: AtomicU64,
 }
 
 impl Runtime {
@@ -80,13 +82,20 @@ impl Runtime {
         })?;
 
         let slots = thread::available_parallelism().map_or(4, usize::from) * 2;
-        let runtime = Self { linked, limits, warm: (0..slots).map(|_| Mutex::new(None)).collect() };
+        let warm = (0..slots).map(|_| Mutex::new(None)).collect();
+        let runtime = Self { linked, limits, warm, instances_made: AtomicU64::new(0) };
         let version =
             runtime.call(abi::ABI, [&[], &[]], |reply| Ok(String::from_utf8_lossy(reply).into_owned()));
         match version.map_err(|error| LoadError::Mute(error.to_string()))? {
             version if version == abi::VERSION => Ok(runtime),
             version => Err(LoadError::Mismatch(version.chars().take(20).collect())),
         }
+    }
+
+    /// How many instances have been made. It stops rising once they are warm, unless calls trap or
+    /// need more memory than an instance starts with.
+    pub fn instances_made(&self) -> u64 {
+        self.instances_made.load(Ordering::Relaxed)
     }
 
     /// Calls `operation` with a payload in two parts, and reads the response.
@@ -100,7 +109,10 @@ impl Runtime {
         let mut slot = self.warm.iter().find_map(|slot| slot.try_lock().ok());
         let mut guest = match slot.as_mut().and_then(|slot| slot.take()) {
             Some(guest) => guest,
-            None => Guest::new(&self.linked, self.limits).map_err(failed)?,
+            None => {
+                self.instances_made.fetch_add(1, Ordering::Relaxed);
+                Guest::new(&self.linked, self.limits).map_err(failed)?
+            }
         };
         let result = read(guest.call(operation, payload).map_err(failed)?);
         if let Some(slot) = &mut slot {

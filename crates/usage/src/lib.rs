@@ -40,7 +40,6 @@ impl Cost {
 
     fn charge(&mut self, key: Key, amount: Quantity) {
         let ceiling = Quantity::SUMMABLE;
-        let sum = self.usage.get(&key) + amount;
-        self.usage.set(key, sum.clamp(Quantity::ZERO - ceiling, ceiling));
+        self.usage.update(&key, |own| (own + amount).clamp(Quantity::ZERO - ceiling, ceiling));
     }
 }

@@ -20,11 +20,21 @@ impl Usage {
 
     /// Replaces the amount under `key`.
     pub fn set(&mut self, key: Key, amount: Quantity) {
-        match (self.find(&key), amount.is_zero()) {
+        self.update(&key, |_| amount);
+    }
+
+    /// Replaces the amount under `key` with a function of it, in one search.
+    pub(crate) fn update(&mut self, key: &Key, change: impl FnOnce(Quantity) -> Quantity) {
+        let found = self.find(key);
+        self.put(found, key, change(found.map_or(Quantity::ZERO, |at| self.0[at].1)));
+    }
+
+    fn put(&mut self, found: Result<usize, usize>, key: &Key, amount: Quantity) {
+        match (found, amount.is_zero()) {
             (Ok(at), true) => drop(self.0.remove(at)),
             (Ok(at), false) => self.0[at].1 = amount,
             (Err(_), true) => {}
-            (Err(at), false) => self.0.insert(at, (key, amount)),
+            (Err(at), false) => self.0.insert(at, (key.clone(), amount)),
         }
     }
 
@@ -41,9 +51,7 @@ impl Usage {
     /// Raises each amount to that of `other`, where that is larger.
     pub fn raise_to(&mut self, other: &Self) {
         for (key, amount) in other.iter() {
-            if amount > self.get(key) {
-                self.set(key.clone(), amount);
-            }
+            self.update(key, |own| if amount > own { amount } else { own });
         }
     }
 
@@ -67,7 +75,7 @@ impl Usage {
 impl AddAssign<&Usage> for Usage {
     fn add_assign(&mut self, other: &Usage) {
         for (key, amount) in other.iter() {
-            self.set(key.clone(), self.get(key) + amount);
+            self.update(key, |own| own + amount);
         }
     }
 }
@@ -75,7 +83,7 @@ impl AddAssign<&Usage> for Usage {
 impl SubAssign<&Usage> for Usage {
     fn sub_assign(&mut self, other: &Usage) {
         for (key, amount) in other.iter() {
-            self.set(key.clone(), self.get(key) - amount);
+            self.update(key, |own| own - amount);
         }
     }
 }

@@ -1,8 +1,7 @@
 //! Each namespace that a UIDPool selects has a block of its own, for good.
 
 use serde::{Deserialize, Serialize};
-use serde_json::Map;
-use stint_api::{GROUP_RANGES, Phase, Pool, PoolFacts, Space, Span, Tenure, Text, UID_RANGE, Want};
+use stint_api::{GROUP_RANGES, Pairs, Phase, Pool, PoolFacts, Space, Span, Tenure, Text, UID_RANGE, Want};
 use stint_object::Meta;
 use stint_pool::{Transaction, UidBlock};
 
@@ -100,7 +99,7 @@ impl Blocks {
         for (key, value, written) in [(UID_RANGE, uids, &new.uids), (GROUP_RANGES, groups, &new.groups)] {
             if let Some(value) = value.filter(|value| Some(value) != written.as_ref()) {
                 if !std::mem::replace(&mut has_annotations, true) {
-                    ruling.fill("/metadata/annotations", Map::new());
+                    ruling.fill("/metadata/annotations", <Pairs>::default());
                 }
                 ruling.fill(&format!("/metadata/annotations/{}", key.replace('/', "~1")), value.as_str());
             }

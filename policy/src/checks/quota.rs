@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use serde::{Deserialize, Serialize};
 use stint_api::{Charge, Cost, Enforcement, Line, ObjectKey, Quantity, QuotaFacts, Resource, Row};
+use stint_object::sorted;
 use stint_usage::Unspecified;
 
 use crate::reason::Reason;
@@ -160,9 +161,7 @@ impl Demand {
         }
         let missing = quota.rows.iter().filter_map(|row| {
             let lacking = self.unspecified.iter().find(|lacking| lacking.key == row.key)?;
-            let mut containers: Vec<_> = lacking.containers.iter().map(|name| name.as_str()).collect();
-            containers.sort_unstable();
-            Some((row.name(), containers))
+            Some((row.name(), sorted(lacking.containers.iter().map(|name| name.as_str()).collect())))
         });
         let missing: Vec<_> = missing.collect();
         (!missing.is_empty()).then_some(Reason::MustSpecify { quota: &quota.name, missing })

@@ -1,8 +1,7 @@
 //! Pods run inside their namespace's block.
 
 use serde::{Deserialize, Serialize};
-use serde_json::Map;
-use stint_api::{Enforcement, GROUP_RANGES, ObjectKey, PoolFacts, Space, UID_RANGE, Want};
+use stint_api::{Enforcement, GROUP_RANGES, ObjectKey, Pairs, PoolFacts, Space, UID_RANGE, Want};
 use stint_object::{Container, SecurityContext};
 use stint_pool::UidBlock;
 
@@ -96,7 +95,7 @@ impl Users {
     fn fill(&self, ruling: &mut Ruling<'_>, block: UidBlock) {
         let mut set_user = |parent: &str, ids: &Option<Ids>| {
             if ids.is_none() {
-                ruling.fill(&format!("{parent}/securityContext"), Map::new());
+                ruling.fill(&format!("{parent}/securityContext"), <Pairs>::default());
             }
             ruling.fill(&format!("{parent}/securityContext/runAsUser"), block.span().first() as u32);
         };

@@ -4,11 +4,11 @@
 //! are therefore spliced in, and the rest of the text stays as it was, byte for byte.
 
 use serde::Deserialize;
-use serde_json::Value;
 use serde_json::value::RawValue;
 use stint_object::{Pairs, from_json};
 
 use super::Error;
+use crate::to_json;
 
 /// The only operation that the chain uses. Its target is always a field, never a list's item.
 #[derive(Deserialize)]
@@ -36,7 +36,7 @@ fn add(json: &str, pointer: &str, value: &str) -> Option<String> {
         Some(old) => (old.get(), value.to_owned()),
         None => {
             let comma = if fields.is_empty() { "" } else { "," };
-            (parent.get(..1)?, format!("{{{}:{value}{comma}", Value::from(field)))
+            (parent.get(..1)?, format!("{{{}:{value}{comma}", to_json(&field.as_str())))
         }
     };
     // `old` is a slice of `json`.

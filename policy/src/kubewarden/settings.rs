@@ -1,13 +1,12 @@
 //! The policy's settings, which may hold the quotas and pools themselves.
 
 use serde::Deserialize;
-use serde_json::Value;
 use serde_json::value::RawValue;
 use stint_api::{Enforcement, NodePortRange, Phase, Policy, PolicyError, Resource, Text};
 use stint_facts::Snapshot;
 use stint_object::{Pairs, from_json};
 
-use crate::Chain;
+use crate::{Chain, to_json};
 
 /// Specs by name.
 type Specs<'a> = Option<Pairs<&'a RawValue>>;
@@ -64,7 +63,7 @@ fn create(
     name: &str,
     spec: &RawValue,
 ) -> Result<Vec<String>, PolicyError> {
-    let object = format!(r#"{{"metadata":{{"name":{}}},"spec":{}}}"#, Value::from(name), spec.get());
+    let object = format!(r#"{{"metadata":{{"name":{}}},"spec":{}}}"#, to_json(&name), spec.get());
     let resource_field = format!(r#"{{"group":"{}","resource":"{}"}}"#, resource.group(), resource.plural());
     let review = format!(
         r#"{{"request":{{"uid":"settings","operation":"CREATE","resource":{resource_field},"object":{object}}}}}"#

@@ -1,5 +1,4 @@
 //! Modules that misbehave, and what the runtime makes of them.
-#![allow(clippy::unwrap_used)]
 
 use std::time::Duration;
 

@@ -1,0 +1,5 @@
+//! The runtime, with modules that misbehave and with the real one.
+#![allow(clippy::unwrap_used)]
+
+mod limits;
+mod warm;
