@@ -24,10 +24,10 @@ impl Selector {
             return Self::default();
         };
         let mut labels = Vec::new();
-        for (key, value) in selector.match_labels {
+        for (key, value) in selector.match_labels.unwrap_or_default() {
             labels.push((key, Operator::In, vec![value]));
         }
-        for (index, test) in selector.match_expressions.into_iter().enumerate() {
+        for (index, test) in selector.match_expressions.into_iter().flatten().enumerate() {
             if let Some(misuse) = test.operator.misuse(&test.values) {
                 faults.push(Violation::new(
                     format!("spec.namespaceSelector.matchExpressions[{index}]"),

@@ -65,13 +65,12 @@ pub struct AddressClaimSpec {
     pub address: Text,
 }
 
+/// With `#[serde(default)]`, an empty list would pass for `{}` and select every namespace.
 #[derive(Debug, Default, Deserialize)]
-#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
+#[serde(rename_all = "camelCase", deny_unknown_fields, expecting = "a label selector")]
 pub struct LabelSelector {
-    #[serde(deserialize_with = "or_default")]
-    pub match_labels: Pairs,
-    #[serde(deserialize_with = "or_default")]
-    pub match_expressions: Vec<LabelExpression>,
+    pub match_labels: Option<Pairs>,
+    pub match_expressions: Option<Vec<LabelExpression>>,
 }
 
 #[derive(Debug, Deserialize)]

@@ -21,3 +21,7 @@ steps:
   - create: Pod lone/web
     refused: >-
       pods "web" is forbidden: exceeded quota: a, requested: pods=1, used: pods=0, limited: pods=0
+  - create: ClusterQuota a
+    spec: {namespaceSelector: [], hard: {pods: 1}}
+    refused: >-
+      clusterquotas.stint.dev "a" is forbidden: spec.namespaceSelector: invalid length 0, expected a label selector
