@@ -9,6 +9,7 @@ use std::sync::Arc;
 
 use stint_api::{Detail, ObjectKey, Record, Resource, Spec, Text, Uid, Version};
 
+use self::routes::Tenants;
 pub(crate) use self::routes::{PoolBooks, Route, Routes};
 pub(crate) use self::stored::Entry;
 use self::stored::Footprints;
@@ -23,6 +24,7 @@ pub(crate) struct Catalog {
     /// By namespace. Cluster-scoped objects are under the empty name.
     pub(crate) shelves: BTreeMap<Text, Shelf>,
     footprints: Footprints,
+    tenants: Tenants,
     /// The book of each quota that can work, by the quota's name.
     pub(crate) quotas: BTreeMap<Text, Arc<Slot>>,
     /// The version at which each quota's or pool's present generation was first seen.
@@ -56,6 +58,7 @@ impl Catalog {
             routes,
             shelves: BTreeMap::new(),
             footprints: Footprints::default(),
+            tenants: Tenants::default(),
             quotas: BTreeMap::new(),
             specs: BTreeMap::new(),
             books: BTreeMap::new(),
@@ -160,7 +163,7 @@ impl Catalog {
     }
 
     /// Lets reviews see the present state of a namespace.
-    fn publish(&self, name: &Text) {
+    fn publish(&mut self, name: &Text) {
         let Some((shelf, (namespace, version))) =
             self.shelves.get(name).and_then(|it| Some((it, it.namespace(name)?)))
         else {
@@ -175,7 +178,7 @@ impl Catalog {
             version,
             quotas: shelf.quotas.values().cloned().collect(),
             local_quotas: shelf.all(&Resource::RESOURCE_QUOTAS, name).filter_map(local).collect(),
-            reviews: shelf.quotas.values().next().map(|slot| slot.reviews.clone()).unwrap_or_default(),
+            reviews: self.tenants.reviews(shelf.quotas.keys().cloned().collect()),
         };
         self.routes.namespaces.insert(name.clone(), Arc::new(route));
     }

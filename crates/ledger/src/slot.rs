@@ -1,6 +1,5 @@
 //! A book, shared between the reviews, the watches and its keeper.
 
-use std::sync::atomic::AtomicUsize;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use crate::Owner;
@@ -8,14 +7,12 @@ use crate::book::Book;
 
 pub(crate) struct Slot {
     pub(crate) owner: Owner,
-    /// How many reviews are under way for the tenant.
-    pub(crate) reviews: Arc<AtomicUsize>,
     book: Mutex<Book>,
 }
 
 impl Slot {
     pub(crate) fn new(owner: Owner, book: Book) -> Arc<Self> {
-        Arc::new(Self { owner, reviews: Arc::default(), book: Mutex::new(book) })
+        Arc::new(Self { owner, book: Mutex::new(book) })
     }
 
     /// Whoever locks several slots does so in the order of their owners, and after the catalog.

@@ -1,13 +1,15 @@
 //! What a review looks up before it locks any book. Reviews never lock the catalog.
 
-use std::sync::Arc;
+use std::collections::BTreeMap;
 use std::sync::atomic::AtomicUsize;
+use std::sync::{Arc, Weak};
 
 use arc_swap::ArcSwap;
 use dashmap::DashMap;
 use stint_api::{Namespace, NodePortRange, QuotaFacts, Text, Version};
 use stint_facts::Pools;
 
+use crate::Owner;
 use crate::slot::Slot;
 
 /// All that applies to one namespace.
@@ -20,6 +22,26 @@ pub(crate) struct Route {
     pub(crate) local_quotas: Vec<Arc<QuotaFacts>>,
     /// How many reviews are under way for its tenant, or for itself if it has no quota.
     pub(crate) reviews: Arc<AtomicUsize>,
+}
+
+/// Namespaces are one tenant if the very same quotas select them. Sharing one quota is not enough,
+/// since one can be laid over many tenants.
+#[derive(Default)]
+pub(super) struct Tenants(BTreeMap<Vec<Owner>, Weak<AtomicUsize>>);
+
+impl Tenants {
+    /// The count of reviews for a namespace under `quotas`.
+    pub(super) fn reviews(&mut self, quotas: Vec<Owner>) -> Arc<AtomicUsize> {
+        if let Some(shared) = self.0.get(&quotas).and_then(Weak::upgrade) {
+            return shared;
+        }
+        let reviews = Arc::default();
+        if !quotas.is_empty() {
+            self.0.retain(|_, reviews| reviews.strong_count() > 0);
+            self.0.insert(quotas, Arc::downgrade(&reviews));
+        }
+        reviews
+    }
 }
 
 #[derive(Clone)]
