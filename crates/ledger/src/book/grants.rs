@@ -141,7 +141,7 @@ impl Grants {
         }
         let idle =
             self.purses.keys().filter_map(|resource| self.demand.get(resource)).map(|(last, _)| *last + IDLE);
-        idle.min().map(|idle| idle.min(self.taken + self.term.mul_f32(0.8)))
+        idle.min().map(|idle| idle.min(self.taken + self.term))
     }
 
     /// The grants for the next write: the others', and new ones in place of this replica's.
