@@ -41,6 +41,8 @@ impl<E: Environment> Keeper<E> {
             };
             // The read that follows a failed write says nothing about the next write.
             let proves_health = !matches!(job, Job::Read(_) | Job::Rest(_));
+            // A conflict over the ledger is mended by reading it. One over its owner is not.
+            let concerns_owner = matches!(job, Job::Vouch(_) | Job::Record(_));
             let outcome = match job {
                 Job::Retire => return,
                 Job::Rest(None) => news.map(Ok).await,
@@ -50,7 +52,7 @@ impl<E: Environment> Keeper<E> {
                     self.perform(job).await
                 }
             };
-            if let Err(ApiError::Failed(_)) = outcome {
+            if outcome.is_err_and(|error| concerns_owner || error != ApiError::Conflict) {
                 env.sleep_until(env.now() + retry).await;
                 retry = LONGEST_RETRY.min(retry * 2);
             } else if proves_health {
