@@ -131,7 +131,10 @@ impl<E: Environment> Review<'_, E> {
                     return Ok(verdict);
                 }
             };
-            self.holding.clear();
+            let held = std::mem::take(&mut self.holding);
+            if !verdict.takes.is_empty() {
+                self.disown_if_overtaken(held).await;
+            }
             return Ok(verdict);
         }
     }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use futures::future::join_all;
-use stint_api::{Phase, Verdict};
+use stint_api::{Phase, Verdict, Write};
 
 use super::Review;
 use crate::config::PATIENCE;
@@ -54,6 +54,20 @@ impl<E: Environment> Review<'_, E> {
             }
         }
         until(self.replica.env(), self.afterthought(), join_all(tickets)).await;
+    }
+
+    /// An update whose object has changed meanwhile cannot land. It is admitted, for the API server
+    /// to try again or to refuse, but no hold takes up the offers that were made to it.
+    pub(super) async fn disown_if_overtaken(&mut self, mut slots: Vec<Arc<Slot>>) {
+        let (Some(write @ Write::Update { .. }), Phase::Validate) = (self.ask.write, self.ask.phase) else {
+            return;
+        };
+        slots.retain(|slot| {
+            matches!(slot.owner, Owner::Pools(_)) && slot.lock().count.proof_of(&self.key, write).is_some()
+        });
+        let tickets: Vec<_> = slots.iter().map(|slot| slot.lock().sync()).collect();
+        until(self.replica.env(), self.afterthought(), join_all(tickets)).await;
+        self.give_back(&slots).await;
     }
 
     /// A verdict that is in hand is not to be lost to the deadline.

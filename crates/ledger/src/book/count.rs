@@ -118,7 +118,12 @@ impl Count {
     /// If the watch has shown that `hold`'s write has landed or never can: the version that another
     /// replica must have seen to know so too. An object that is gone needs no seeing.
     pub(crate) fn proof(&self, hold: &Hold) -> Option<Version> {
-        match (hold.write?, self.objects.get(&hold.object)) {
+        self.proof_of(&hold.object, hold.write?)
+    }
+
+    /// [`Count::proof`], for a `write` to `key`.
+    pub(crate) fn proof_of(&self, key: &ObjectKey, write: Write) -> Option<Version> {
+        match (write, self.objects.get(key)) {
             (Write::Create { uid }, Some(seen)) if seen.uid == uid => Some(seen.version),
             (Write::Update { from, .. }, Some(seen)) if seen.version > from => Some(seen.version),
             (Write::Create { uid } | Write::Update { uid, .. }, _) => {
