@@ -3,6 +3,7 @@
 //! A review decides on the books as they stand and puts its holds to them one at a time. Whenever
 //! something that it relied on turns out to have changed, it decides again.
 
+mod patience;
 mod refusal;
 mod round;
 

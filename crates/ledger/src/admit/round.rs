@@ -22,7 +22,7 @@ pub(super) enum Round {
     Refuse(Verdict, Vec<Arc<Slot>>),
 }
 
-type Locked<'a> = (&'a Arc<Slot>, MutexGuard<'a, Book>);
+pub(super) type Locked<'a> = (&'a Arc<Slot>, MutexGuard<'a, Book>);
 
 /// What a verdict takes from one book.
 struct Need<'a> {
@@ -67,18 +67,11 @@ impl<E: Environment> Review<'_, E> {
         self.gather(&mut facts, &books, route, &pools, now);
         let verdict = env.policy().decide(self.ask, &facts)?;
 
-        let crowded = || books.iter().any(|(_, book)| book.young(self.id, now).next().is_some());
-        if verdict.premature && now < self.patience && crowded() {
-            return Ok(Round::Wait(
-                books.iter().map(|(_, book)| book.changed.listen()).collect(),
-                self.patience,
-            ));
+        if let Some(wait) = self.hesitate(&verdict, &facts, &mut books, now) {
+            return Ok(wait);
         }
         if verdict.refusal.is_some() {
-            let wait = self.recall(&verdict, &mut books, now);
-            return Ok(wait.unwrap_or_else(|| {
-                Round::Refuse(verdict, books.iter().map(|(it, _)| Arc::clone(it)).collect())
-            }));
+            return Ok(Round::Refuse(verdict, books.iter().map(|(it, _)| Arc::clone(it)).collect()));
         }
         if self.ask.dry_run {
             return Ok(Round::Admit(verdict));
@@ -158,17 +151,6 @@ impl<E: Environment> Review<'_, E> {
             facts.in_flight = in_flight.max().unwrap_or_default() as u32;
             facts.local_quotas.clone_from(&route.local_quotas);
         }
-    }
-
-    /// Before refusing for want of room that other replicas were granted, asks for it back.
-    fn recall(&mut self, verdict: &Verdict, books: &mut [Locked<'_>], now: Moment) -> Option<Round> {
-        let (_, contested) = verdict.findings.iter().find(|finding| finding.contested)?.exhausted.as_ref()?;
-        let is_contested = |(slot, _): &&mut Locked<'_>| matches!(&slot.owner, Owner::Quota { name, .. } if name == contested);
-        let (slot, book) = books.iter_mut().find(is_contested)?;
-        let limit = book.recall(&self.key.resource, now)?;
-        self.waiting_for =
-            Undecided::Unready(slot.owner.clone(), "other replicas have not returned their grants".into());
-        Some(Round::Wait(vec![book.changed.listen()], limit))
     }
 
     /// Puts the verdict's holds to the books, up to the first that needs a write. If two reviews
