@@ -3,6 +3,7 @@
 //! A review decides on the books as they stand and puts its holds to them one at a time. Whenever
 //! something that it relied on turns out to have changed, it decides again.
 
+mod local;
 mod patience;
 mod refusal;
 mod round;
@@ -72,6 +73,8 @@ impl<E: Environment> Replica<E> {
             seat: None,
             synced: false,
             checked: Vec::new(),
+            near_local_limit: false,
+            local_read: Moment::ZERO,
             waiting_for: Undecided::OutOfTouch,
         };
         let outcome = until(self.env(), deadline, review.run()).await;
@@ -107,6 +110,10 @@ struct Review<'a, E: Environment> {
     synced: bool,
     /// The objects that have been read live.
     checked: Vec<ObjectKey>,
+    /// Whether a burst could fill one of the namespace's own ResourceQuotas.
+    near_local_limit: bool,
+    /// When it last began to read those live.
+    local_read: Moment,
     /// The error if time runs out now.
     waiting_for: Undecided,
 }
@@ -125,6 +132,10 @@ impl<E: Environment> Review<'_, E> {
                     (Ok(()), Some(verdict)) => verdict,
                     _ => continue,
                 },
+                Round::Reread(quotas) => {
+                    self.reread(&quotas).await;
+                    continue;
+                }
                 Round::Admit(verdict) => verdict,
                 Round::Refuse(verdict, slots) if self.reconsider(&verdict, &slots).await => continue,
                 Round::Refuse(verdict, slots) => {

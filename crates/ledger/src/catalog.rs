@@ -83,6 +83,12 @@ impl Catalog {
     pub(crate) fn store(&mut self, record: Record, now: Moment) {
         let new = self.footprints.entry(record);
         let old = self.shelves.entry(new.key.namespace.clone()).or_default().objects.replace(new.clone());
+        if old.as_ref().is_none_or(|old| old.uid != new.uid || old.footprint != new.footprint)
+            && let Some(route) = self.routes.namespaces.get(&new.key.namespace)
+            && !route.local_quotas.is_empty()
+        {
+            route.arrivals.note(&new.key.resource, now);
+        }
         let replaced = old.as_ref().filter(|old| old.uid != new.uid && old.version < new.version);
         self.spread(&new.key, old.as_ref(), Some(&new), replaced.map(|old| old.uid), now);
     }
@@ -178,6 +184,7 @@ impl Catalog {
             version,
             quotas: shelf.quotas.values().cloned().collect(),
             local_quotas: shelf.all(&Resource::RESOURCE_QUOTAS, name).filter_map(local).collect(),
+            arrivals: self.routes.namespaces.get(name).map(|old| old.arrivals.clone()).unwrap_or_default(),
             reviews: self.tenants.reviews(shelf.quotas.keys().cloned().collect()),
         };
         self.routes.namespaces.insert(name.clone(), Arc::new(route));

@@ -3,7 +3,7 @@
 use std::sync::{Arc, MutexGuard};
 
 use event_listener::EventListener;
-use stint_api::{Enforcement, Facts, Phase, Policy, Space, Span, Text, Usage, Verdict, Version};
+use stint_api::{Enforcement, Facts, ObjectKey, Phase, Policy, Space, Span, Text, Usage, Verdict, Version};
 
 use super::{Review, Undecided};
 use crate::book::{Book, Entered, Obstacle, Ticket};
@@ -17,6 +17,8 @@ pub(super) enum Round {
     Wait(Vec<EventListener>, Moment),
     /// A hold is on its way to a ledger. If it is the last one, this verdict then stands.
     Storing(Ticket, Option<Verdict>),
+    /// Read the namespace's ResourceQuotas live, and decide again.
+    Reread(Vec<ObjectKey>),
     Admit(Verdict),
     /// With the books that the verdict rests on.
     Refuse(Verdict, Vec<Arc<Slot>>),
@@ -64,14 +66,21 @@ impl<E: Environment> Review<'_, E> {
         }
 
         let now = env.now();
-        self.gather(&mut facts, &books, route, &pools, now);
-        let verdict = env.policy().decide(self.ask, &facts)?;
+        self.gather(&mut facts, &books, &pools);
+        let local = route.filter(|route| !route.local_quotas.is_empty() && !books.is_empty());
+        let verdict = match local {
+            Some(route) => self.decide_under_local_quotas(&mut facts, route, &books, now)?,
+            None => env.policy().decide(self.ask, &facts)?,
+        };
 
         if let Some(wait) = self.hesitate(&verdict, &facts, &mut books, now) {
             return Ok(wait);
         }
         if verdict.refusal.is_some() {
             return Ok(Round::Refuse(verdict, books.iter().map(|(it, _)| Arc::clone(it)).collect()));
+        }
+        if let Some(reread) = local.and_then(|route| self.doubt_local_quotas(&verdict, route, now)) {
+            return Ok(reread);
         }
         if self.ask.dry_run {
             return Ok(Round::Admit(verdict));
@@ -125,14 +134,7 @@ impl<E: Environment> Review<'_, E> {
         if optional { Ok(None) } else { Err(self.waiting_for.clone()) }
     }
 
-    fn gather(
-        &self,
-        facts: &mut Facts,
-        books: &[Locked<'_>],
-        route: Option<&Route>,
-        pools: &PoolBooks,
-        now: Moment,
-    ) {
+    fn gather(&self, facts: &mut Facts, books: &[Locked<'_>], pools: &PoolBooks) {
         for (slot, book) in books {
             facts.quotas.extend(book.quota_facts(&self.key));
             let wants = self.ask.wants.iter().filter(|want| slot.owner == Owner::Pools(want.space));
@@ -141,15 +143,6 @@ impl<E: Environment> Review<'_, E> {
                     book.pool_facts(facts, &pools.pools, self.id, self.ask, want);
                 }
             }
-        }
-        if let Some(route) = route.filter(|route| !route.local_quotas.is_empty() && !books.is_empty()) {
-            let alike = |hold: &&Hold| {
-                (&hold.object.namespace, &hold.object.resource) == (&self.key.namespace, &self.key.resource)
-                    && hold.write.is_some()
-            };
-            let in_flight = books.iter().map(|(_, book)| book.young(self.id, now).filter(alike).count());
-            facts.in_flight = in_flight.max().unwrap_or_default() as u32;
-            facts.local_quotas.clone_from(&route.local_quotas);
         }
     }
 
@@ -171,6 +164,8 @@ impl<E: Environment> Review<'_, E> {
             if !self.holding.iter().any(|held| Arc::ptr_eq(held, slot)) {
                 self.holding.push(slot.clone());
             }
+            // Other replicas cannot see what is spent from a grant, so they could not wait for it.
+            let growth = Some(growth).filter(|_| !self.near_local_limit);
             let round = match book.enter(self.id, hold, growth, cursors, namespace, now) {
                 Entered::Covered => continue,
                 Entered::Full => return Err(Undecided::LedgerFull(slot.owner.clone())),

@@ -117,13 +117,13 @@ impl Book {
         !self.count.holds().is_empty() || self.grants.foreign() > 0
     }
 
-    /// Puts review `id`'s hold to the book. `growth` is what it takes beyond its old object, and
-    /// `namespace` is the version of the namespace that it was routed by.
+    /// Puts review `id`'s hold to the book. `growth` is what it takes beyond its old object, if a
+    /// grant may cover that, and `namespace` is the version of the namespace that it was routed by.
     pub(crate) fn enter(
         &mut self,
         id: Id,
         hold: Hold,
-        growth: Usage,
+        growth: Option<Usage>,
         cursors: &[(Text, Span)],
         namespace: Version,
         now: Moment,
@@ -141,14 +141,12 @@ impl Book {
         }
         let mut stage = Stage::Queued;
         if self.count.tally().is_some() {
-            if self.grants.spend(&resource, growth, now) {
-                stage = Stage::Spent;
-            } else if self
-                .flight
-                .as_ref()
-                .is_some_and(|it| self.grants.has_own(&it.entries.grants, &resource))
-            {
-                return Entered::Later;
+            let renewing =
+                self.flight.as_ref().is_some_and(|it| self.grants.has_own(&it.entries.grants, &resource));
+            match growth.map(|growth| self.grants.spend(&resource, growth, now)) {
+                Some(true) => stage = Stage::Spent,
+                Some(false) if renewing => return Entered::Later,
+                _ => {}
             }
             // A replica that has not seen the namespace would not count what lands in it.
             self.raise(&Resource::NAMESPACES, namespace);

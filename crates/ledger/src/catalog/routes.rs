@@ -1,16 +1,17 @@
 //! What a review looks up before it locks any book. Reviews never lock the catalog.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, VecDeque};
 use std::sync::atomic::AtomicUsize;
-use std::sync::{Arc, Weak};
+use std::sync::{Arc, Mutex, Weak};
 
 use arc_swap::ArcSwap;
 use dashmap::DashMap;
-use stint_api::{Namespace, NodePortRange, QuotaFacts, Text, Version};
+use stint_api::{Namespace, NodePortRange, QuotaFacts, Resource, Text, Version};
 use stint_facts::Pools;
 
-use crate::Owner;
-use crate::slot::Slot;
+use crate::config::PATIENCE;
+use crate::slot::{Slot, lock};
+use crate::{Moment, Owner};
 
 /// All that applies to one namespace.
 pub(crate) struct Route {
@@ -20,8 +21,29 @@ pub(crate) struct Route {
     pub(crate) quotas: Vec<Arc<Slot>>,
     /// Its own ResourceQuotas, in name order.
     pub(crate) local_quotas: Vec<Arc<QuotaFacts>>,
+    /// Kept only while it has ResourceQuotas.
+    pub(crate) arrivals: Arc<Arrivals>,
     /// How many reviews are under way for its tenant, or for itself if it has no quota.
     pub(crate) reviews: Arc<AtomicUsize>,
+}
+
+/// When a namespace's objects last came or changed their cost. The watch of its ResourceQuotas may
+/// show that a moment later than their own.
+#[derive(Default)]
+pub(crate) struct Arrivals(Mutex<VecDeque<(Moment, Resource)>>);
+
+impl Arrivals {
+    pub(super) fn note(&self, resource: &Resource, now: Moment) {
+        let mut arrivals = lock(&self.0);
+        while arrivals.pop_front_if(|(at, _)| *at + PATIENCE < now).is_some() {}
+        arrivals.push_back((now, resource.clone()));
+    }
+
+    /// How many objects of `resource` have arrived since `moment`.
+    pub(crate) fn since(&self, resource: &Resource, moment: Moment) -> usize {
+        let arrivals = lock(&self.0);
+        arrivals.iter().rev().take_while(|(at, _)| moment < *at).filter(|(_, of)| of == resource).count()
+    }
 }
 
 /// Namespaces are one tenant if the very same quotas select them. Sharing one quota is not enough,
