@@ -62,13 +62,14 @@ impl<E: Environment> Replica<E> {
         if !ask.grows && ask.wants.is_empty() {
             return Ok(self.env().policy().decide(ask, &Facts::default())?);
         }
+        let now = self.env().now();
         let mut review = Review {
             replica: self,
             ask,
             key: counted_as(ask),
             id: Id(self.env().random()),
             deadline,
-            patience: self.env().now() + PATIENCE,
+            patience: now + PATIENCE.min(deadline.saturating_sub(now) / 2),
             holding: Vec::new(),
             seat: None,
             synced: false,
