@@ -78,6 +78,8 @@ pub enum Violation {
 pub struct Failure {
     /// Its seed.
     pub seed: u64,
+    /// The rule that was broken on purpose, if any.
+    pub sabotage: Option<Sabotage>,
     /// When, on the simulated clock.
     pub at: Duration,
     /// What was broken.
@@ -89,7 +91,9 @@ pub struct Failure {
 impl Failure {
     /// The command that tells this seed's story again.
     pub fn replay(&self) -> String {
-        format!("cargo run -p stint-simulation -- --seed {} --trace", self.seed)
+        let rule = self.sabotage.as_ref().and_then(clap::ValueEnum::to_possible_value);
+        let sabotage = rule.map(|rule| format!(" --sabotage {}", rule.get_name())).unwrap_or_default();
+        format!("cargo run -p stint-simulation -- --seed {} --trace{sabotage}", self.seed)
     }
 }
 

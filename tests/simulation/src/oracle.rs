@@ -31,6 +31,7 @@ use crate::{Body, Event, Process, Violation, World};
 pub(crate) struct Write {
     pub(crate) number: u64,
     pub(crate) began: Duration,
+    pub(crate) dry_run: bool,
     /// The body before any blank was filled.
     pub(crate) asked: Body,
     pub(crate) old: Option<Object>,

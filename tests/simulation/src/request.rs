@@ -103,10 +103,11 @@ impl World {
             format_args!("#{number} {key} {body:?} from {from:?} {fate:?} dry: {dry_run}"),
         );
 
-        let mut write = Write { number, began: self.now(), asked: request.body.clone(), old, new };
+        let mut write =
+            Write { number, began: self.now(), dry_run: *dry_run, asked: request.body.clone(), old, new };
         let (answer, admitted) = match self.admit(&request, &mut write).await {
             Err(answer) => (answer, false),
-            Ok(_) if request.dry_run => (Answer::Done, false),
+            Ok(_) if write.dry_run => (Answer::Done, false),
             Ok(knowledge) => (self.land(&write, &knowledge, request.fate).await, true),
         };
         if self.setup.faultless {
@@ -140,7 +141,7 @@ impl World {
         request: &Request,
         write: &Write,
     ) -> Result<(Verdict, Knowledge), Answer> {
-        let (number, review) = (write.number, review(write, request.dry_run));
+        let (number, review) = (write.number, review(write));
         let exchange = async {
             self.hop().await;
             let process = request.via.clone().or_else(|| self.any_process())?;
@@ -226,7 +227,7 @@ impl World {
     }
 }
 
-fn review(Write { number, old, new, .. }: &Write, dry_run: bool) -> String {
+fn review(Write { number, dry_run, old, new, .. }: &Write) -> String {
     let ObjectKey { resource, namespace, name } = &new.key;
     let resource = format!(r#"{{"group":"{}","resource":"{}"}}"#, resource.group(), resource.plural());
     let (operation, old) = old.as_ref().map_or(("CREATE", "null".into()), |old| ("UPDATE", old.json()));

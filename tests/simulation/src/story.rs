@@ -20,6 +20,8 @@ pub(crate) struct Story {
     faults: Vec<Fault>,
     /// Whether admitted writes are dropped, or land late.
     unlucky: bool,
+    /// One pod in this many goes for all the room. That recalls the grants, so some stories seldom do.
+    greed: u32,
 }
 
 impl Story {
@@ -32,6 +34,7 @@ impl Story {
             pools: spaces.map(|space| (space, world.number(2..=5))).collect(),
             faults: Fault::ALL.into_iter().filter(|fault| faulty && world.one_in(fault.rarity())).collect(),
             unlucky: faulty && !world.one_in(3),
+            greed: world.pick([3, 6, 20]).unwrap_or(1),
             world: world.clone(),
         };
         story.set_the_scene();
@@ -39,7 +42,7 @@ impl Story {
         if !world.one_in(4) {
             world.sleep(Duration::from_millis(100)).await;
         }
-        for _ in 0..world.number(20..=70) {
+        for _ in 0..world.number(20..=100) {
             story.step();
             match world.number(1..=100) {
                 1..=35 => {}
@@ -121,10 +124,10 @@ impl Story {
     /// Mostly small. But asking for one more than there is finds any unit that goes uncounted.
     fn size(&self, namespace: &str) -> u32 {
         let room = || self.world.room(namespace)[CPU].min(100);
-        match self.world.number(1..=12) {
-            1 => room().max(1),
-            2..=4 => room() + 1,
-            5 => self.world.number(2..=3),
+        match (self.world.one_in(self.greed), self.world.number(1..=8)) {
+            (true, 1..=2) => room().max(1),
+            (true, _) => room() + 1,
+            (false, 1) => self.world.number(2..=3),
             _ => 1,
         }
     }

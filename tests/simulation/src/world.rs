@@ -70,7 +70,7 @@ impl World {
     where
         F: Future<Output = ()> + Send + 'static,
     {
-        let (seed, mut rng) = (setup.seed, Rng::with_seed(setup.seed));
+        let (seed, sabotage, mut rng) = (setup.seed, setup.sabotage, Rng::with_seed(setup.seed));
         let world = Arc::new(Self {
             executor: Executor::default(),
             flaky: false.into(),
@@ -97,7 +97,7 @@ impl World {
         let journal = std::mem::take(&mut *lock(&world.journal));
         match lock(&world.violation).take() {
             None => Ok(journal),
-            Some(violation) => Err(Failure { seed, at: world.now(), violation, journal }.into()),
+            Some(violation) => Err(Failure { seed, sabotage, at: world.now(), violation, journal }.into()),
         }
     }
 

@@ -104,9 +104,11 @@ fn lacks_value(store: &Store, write: &Write, others: &[&Stay]) -> bool {
     let is_taken = |value| {
         let having: Vec<_> =
             others.iter().map(|it| &it.write).filter(|it| has(&it.new.body, value)).collect();
-        // Two writes are never given the same value, unless one is a retry of a third.
-        let contested =
-            has(&write.asked, value) || having.len() > 1 || having.iter().any(|it| has(&it.asked, value));
+        // Two writes are never given the same value, unless one is a dry run, or a retry of a third.
+        let contested = write.dry_run
+            || has(&write.asked, value)
+            || having.len() > 1
+            || having.iter().any(|it| has(&it.asked, value));
         contested && having.iter().any(|other| !may_share(&other.new.key, &write.new.key))
     };
     Space::ALL.into_iter().any(is_full) || write.new.body.values().any(is_taken)
