@@ -48,16 +48,24 @@ impl Taken {
         count
     }
 
+    /// Walks the blocks and the taken stretches side by side, since there may be a stretch in every block.
     fn blocks(&self, range: Span, size: u128, start: u128) -> impl Iterator<Item = Span> + '_ {
-        let mut from = Some(start.max(range.first()));
+        let align = move |value: u128| {
+            range.first().checked_add((value - range.first()).checked_next_multiple_of(size)?)
+        };
+        let start = start.max(range.first());
+        let mut stretches = self.0.overlapping(start..=start.max(range.last())).peekable();
+        let mut next = align(start);
         std::iter::from_fn(move || {
             loop {
-                let first =
-                    range.first().checked_add((from? - range.first()).checked_next_multiple_of(size)?)?;
                 let block =
-                    Span::new(first, first.checked_add(size - 1)?).filter(|block| range.contains(*block))?;
-                let obstacle = self.0.overlapping(block.first()..=block.last()).next();
-                from = obstacle.map_or(block.last(), |taken| *taken.end()).checked_add(1);
+                    Span::new(next?, next?.checked_add(size - 1)?).filter(|block| range.contains(*block))?;
+                while stretches.next_if(|taken| *taken.end() < block.first()).is_some() {}
+                let obstacle = stretches.peek().filter(|taken| *taken.start() <= block.last());
+                next = match obstacle {
+                    Some(taken) if *taken.end() > block.last() => taken.end().checked_add(1).and_then(align),
+                    _ => block.last().checked_add(1),
+                };
                 if obstacle.is_none() {
                     return Some(block);
                 }
