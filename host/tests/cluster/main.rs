@@ -3,4 +3,13 @@
 //! A control plane takes seconds to start, so one test often runs several scenarios on it, each in
 //! a tenant of its own.
 
+mod arithmetic;
+mod churn;
+mod controllers;
+mod kinds;
+mod lifecycle;
+mod outage;
+mod quota;
+mod replicas;
 mod support;
+mod updates;

@@ -144,3 +144,25 @@ pub(crate) fn forbidden<T: std::fmt::Debug>(result: Result<T>) -> Result<String>
     let message = status.message.split_once(".stint.dev\" denied the request: ");
     Ok(message.with_context(|| format!("not refused by stint: {}", status.message))?.1.to_owned())
 }
+
+/// The Ledger of a quota.
+pub(crate) async fn ledger(cluster: &Cluster, quota: &str) -> Result<Value> {
+    let mut ledgers = cluster.list("Ledger", None).await?.into_iter();
+    let ledger = ledgers.find(|ledger| ledger["metadata"]["ownerReferences"][0]["name"] == quota);
+    ledger.with_context(|| format!("{quota} has no ledger"))
+}
+
+/// Waits until a quota's ledger has no holds and no grants.
+pub(crate) async fn wait_settled(cluster: &Cluster, quota: &str) -> Result<()> {
+    eventually(PATIENCE, async || {
+        let entries = ledger(cluster, quota).await?["spec"].take();
+        ensure!(size(&entries["holds"]) + size(&entries["grants"]) == 0, "{quota}'s ledger has {entries}");
+        Ok(())
+    })
+    .await
+}
+
+/// How many entries a map has. An absent one has none.
+pub(crate) fn size(map: &Value) -> usize {
+    map.as_object().map_or(0, serde_json::Map::len)
+}

@@ -1,9 +1,9 @@
 //! A stand-in for the Service in front of stint's replicas.
 
 use std::net::SocketAddr;
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use tokio::io::copy_bidirectional;
 use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::watch;
@@ -12,6 +12,10 @@ use tokio_util::task::AbortOnDropHandle;
 
 use crate::certificates::Protocol;
 use crate::port::Port;
+use crate::wait::{PATIENCE, eventually};
+
+/// The backend of each connection, which keeps its entry alive for as long as it is open.
+type Open = watch::Sender<Vec<Weak<SocketAddr>>>;
 
 /// A round-robin TCP proxy on loopback that skips backends which refuse a connection.
 ///
@@ -20,6 +24,7 @@ use crate::port::Port;
 #[derive(Debug)]
 pub struct Balancer {
     backends: watch::Sender<Arc<[SocketAddr]>>,
+    open: Open,
     _task: AbortOnDropHandle<()>,
     port: Port,
 }
@@ -30,7 +35,9 @@ impl Balancer {
         let port = Port::reserve()?;
         let listener = TcpListener::bind(port.address()).await?;
         let (backends, current) = watch::channel(backends.into_iter().collect());
-        Ok(Self { backends, _task: AbortOnDropHandle::new(tokio::spawn(accept(listener, current))), port })
+        let open = watch::Sender::default();
+        let task = tokio::spawn(accept(listener, current, open.clone()));
+        Ok(Self { backends, open, _task: AbortOnDropHandle::new(task), port })
     }
 
     /// Where it listens.
@@ -48,22 +55,38 @@ impl Balancer {
     pub fn set_backends(&self, backends: impl IntoIterator<Item = SocketAddr>) {
         self.backends.send_replace(backends.into_iter().collect());
     }
+
+    /// Waits until no connection leads to `backend`, as when its clients have noticed that it is dead.
+    pub async fn drained(&self, backend: SocketAddr) -> Result<()> {
+        eventually(PATIENCE, async || {
+            let open =
+                self.open.borrow().iter().filter_map(Weak::upgrade).filter(|to| **to == backend).count();
+            ensure!(open == 0, "{open} connections to {backend} are open");
+            Ok(())
+        })
+        .await
+    }
 }
 
-async fn accept(listener: TcpListener, backends: watch::Receiver<Arc<[SocketAddr]>>) {
+async fn accept(listener: TcpListener, backends: watch::Receiver<Arc<[SocketAddr]>>, open: Open) {
     let mut connections = JoinSet::new();
     for turn in 0.. {
         if let Ok((client, _)) = listener.accept().await {
-            connections.spawn(forward(client, backends.borrow().clone(), turn));
+            connections.spawn(forward(client, backends.borrow().clone(), turn, open.clone()));
         }
         while connections.try_join_next().is_some() {}
     }
 }
 
-async fn forward(mut client: TcpStream, backends: Arc<[SocketAddr]>, turn: usize) -> Result<()> {
+async fn forward(mut client: TcpStream, backends: Arc<[SocketAddr]>, turn: usize, open: Open) -> Result<()> {
     for offset in 0..backends.len() {
         let backend = backends[(turn + offset) % backends.len()];
         if let Ok(mut server) = TcpStream::connect(backend).await {
+            let backend = Arc::new(backend);
+            open.send_modify(|open| {
+                open.retain(|to| to.strong_count() > 0);
+                open.push(Arc::downgrade(&backend));
+            });
             client.set_nodelay(true)?;
             server.set_nodelay(true)?;
             copy_bidirectional(&mut client, &mut server).await?;

@@ -28,6 +28,7 @@
 //! after a panic, or when `STINT_KEEP_LOGS` is set.
 
 mod balancer;
+mod caller;
 mod certificates;
 mod cluster;
 mod control_plane;
@@ -45,6 +46,7 @@ mod wait;
 mod webhook;
 
 pub use balancer::Balancer;
+pub use caller::{Caller, connect_tls};
 pub use certificates::{Certificates, Protocol};
 pub use cluster::{Cluster, refusal, status_of};
 pub use control_plane::{ControlPlane, ControlPlaneBuilder};

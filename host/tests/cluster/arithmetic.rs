@@ -1,0 +1,170 @@
+//! Random objects cost what the real quota controller says they cost.
+
+mod objects;
+mod pods;
+
+use std::collections::BTreeMap;
+
+use anyhow::{Context, Result, ensure};
+use fastrand::Rng;
+use futures::future::try_join_all;
+use futures::{StreamExt, TryStreamExt, stream};
+use serde::Deserialize;
+use serde_json::{Value, json};
+use stint_api::Quantity;
+use stint_testbed::{Cluster, PATIENCE, eventually};
+
+use crate::support::{Tenant, enforce, key, object, quota, text};
+
+const OBJECTS: usize = 480;
+const NAMESPACES: usize = 4;
+
+/// An object, and what happens to it once it is stored.
+struct Life {
+    object: Value,
+    /// A merge patch.
+    update: Option<Value>,
+    status: Option<Value>,
+    deleted: bool,
+}
+
+impl From<Value> for Life {
+    fn from(object: Value) -> Self {
+        Self { object, update: None, status: None, deleted: false }
+    }
+}
+
+/// `STINT_SEED` chooses other objects.
+pub(crate) async fn usage_equals_the_quota_controllers(cluster: &Cluster) -> Result<()> {
+    let seed = std::env::var("STINT_SEED").map_or(Ok(1), |seed| seed.parse())?;
+    let tenant = Tenant::unlimited(cluster, "sums", NAMESPACES).await?;
+    for class in pods::classes() {
+        cluster.create(&class).await?;
+    }
+    let quotas = quotas();
+    let cluster_quotas = quotas.iter().map(async |(name, spec)| {
+        let mut quota = quota(name, &tenant.name, spec["hard"].clone());
+        quota["spec"]["scopes"] = spec["scopes"].clone();
+        quota["spec"]["scopeSelector"] = spec["scopeSelector"].clone();
+        // Many of the pods leave out a value that a quota insists on.
+        quota["spec"]["enforcement"] = json!("Warn");
+        enforce(cluster, &quota).await
+    });
+    try_join_all(cluster_quotas).await?;
+
+    let mut rng = Rng::with_seed(seed);
+    let lives = (0..OBJECTS).map(|index| {
+        let (namespace, name) = (tenant.namespace(index), &format!("object-{index}"));
+        match rng.u8(..10) {
+            0..6 => pods::pod(&mut rng, namespace, name),
+            6 => objects::service(&mut rng, namespace, name, index),
+            7 => objects::volume_claim(&mut rng, namespace, name),
+            8 => objects::resource_claim(&mut rng, namespace, name),
+            _ => objects::counted(&mut rng, namespace, name),
+        }
+    });
+    let lived = stream::iter(lives).map(async |life| {
+        live(cluster, &life).await.with_context(|| format!("seed {seed}: cannot store {}", life.object))
+    });
+    lived.buffer_unordered(8).try_collect::<()>().await?;
+
+    // These come last because they have no way to only warn.
+    for (name, spec) in &quotas {
+        let own = tenant.namespaces.iter().map(async |namespace| {
+            cluster.create(&object("v1", "ResourceQuota", namespace, name, spec.clone())).await
+        });
+        try_join_all(own).await?;
+    }
+    for (name, spec) in &quotas {
+        let agreed = eventually(PATIENCE, async || compare(cluster, &tenant, name).await);
+        let total = agreed.await.with_context(|| format!("seed {seed}"))?;
+        for key in spec["hard"].as_object().into_iter().flat_map(|hard| hard.keys()) {
+            ensure!(total[key].is_positive(), "seed {seed}: no object takes any {key} under {name}");
+        }
+    }
+    Ok(())
+}
+
+async fn live(cluster: &Cluster, Life { object, update, status, deleted }: &Life) -> Result<()> {
+    let (kind, key) = (text(&object["kind"]), &key(object));
+    cluster.create(object).await?;
+    if let Some(update) = update {
+        cluster.patch(kind, key, update).await?;
+    }
+    if let Some(status) = status {
+        cluster.patch_subresource(kind, key, "status", &json!({"status": status})).await?;
+    }
+    if *deleted { cluster.delete(kind, key).await } else { Ok(()) }
+}
+
+type Usage = BTreeMap<String, Quantity>;
+
+/// The total of the quota `name`, if stint and the controller agree on it in every namespace.
+async fn compare(cluster: &Cluster, tenant: &Tenant, name: &str) -> Result<Usage> {
+    let status = cluster.get("ClusterQuota", name).await?["status"].take();
+    let mut total = Usage::new();
+    for (index, namespace) in tenant.namespaces.iter().enumerate() {
+        let theirs = cluster.get("ResourceQuota", &format!("{namespace}/{name}")).await?;
+        let theirs = Usage::deserialize(&theirs["status"]["used"])?;
+        let ours = Usage::deserialize(&status["namespaces"][index]["used"])?;
+        let differing: Vec<_> =
+            theirs.iter().filter(|(key, amount)| ours.get(*key) != Some(amount)).collect();
+        ensure!(
+            ours == theirs,
+            "{name} in {namespace}: the controller has {differing:?}, and stint {ours:?}"
+        );
+        theirs.into_iter().for_each(|(key, amount)| *total.entry(key).or_default() += amount);
+    }
+    ensure!(
+        Usage::deserialize(&status["total"]["used"])? == total,
+        "{name} should total {total:?}: {status}"
+    );
+    Ok(total)
+}
+
+/// The name and the ResourceQuotaSpec of each quota.
+fn quotas() -> Vec<(&'static str, Value)> {
+    let compute = "pods count/pods cpu memory requests.cpu requests.memory limits.cpu limits.memory \
+        requests.example.com/gpu";
+    let storage = "persistentvolumeclaims requests.storage \
+        gold.storageclass.storage.k8s.io/persistentvolumeclaims \
+        gold.storageclass.storage.k8s.io/requests.storage";
+    let unscoped = format!(
+        "{compute} ephemeral-storage requests.ephemeral-storage limits.ephemeral-storage hugepages-2Mi \
+         requests.hugepages-2Mi {storage} count/persistentvolumeclaims \
+         bronze.storageclass.storage.k8s.io/requests.storage services count/services services.nodeports \
+         services.loadbalancers count/resourceclaims.resource.k8s.io gpu.deviceclass.resource.k8s.io/devices \
+         nic.deviceclass.resource.k8s.io/devices configmaps secrets count/secrets replicationcontrollers \
+         resourcequotas count/deployments.apps count/replicasets.apps"
+    );
+    let spec = |keys: &str, scopes: &[&str], expressions: &[(&str, &str, &[&str])]| {
+        let hard: BTreeMap<_, _> = keys.split_whitespace().map(|key| (key, "1P")).collect();
+        let expression = |&(scope, operator, values): &(&str, &str, &[&str])| json!({"scopeName": scope, "operator": operator, "values": values});
+        let expressions: Vec<_> = expressions.iter().map(expression).collect();
+        json!({"hard": hard, "scopes": scopes, "scopeSelector": {"matchExpressions": expressions}})
+    };
+    vec![
+        ("terminating", spec(compute, &["Terminating"], &[])),
+        ("not-terminating", spec(compute, &["NotTerminating"], &[])),
+        ("best-effort", spec("pods count/pods", &["BestEffort"], &[])),
+        ("not-best-effort", spec(compute, &["NotBestEffort"], &[])),
+        ("cross-namespace", spec(compute, &["CrossNamespacePodAffinity"], &[])),
+        ("any-priority", spec(compute, &["PriorityClass"], &[])),
+        ("no-priority", spec(compute, &[], &[("PriorityClass", "DoesNotExist", &[])])),
+        ("high-priority", spec(compute, &[], &[("PriorityClass", "In", &["high"])])),
+        ("two-scopes", spec(compute, &["NotTerminating"], &[("PriorityClass", "NotIn", &["high"])])),
+        ("any-attributes", spec(storage, &["VolumeAttributesClass"], &[])),
+        ("no-attributes", spec(storage, &[], &[("VolumeAttributesClass", "DoesNotExist", &[])])),
+        ("fast", spec(storage, &[], &[("VolumeAttributesClass", "In", &["fast"])])),
+        ("not-fast", spec(storage, &[], &[("VolumeAttributesClass", "NotIn", &["fast"])])),
+        ("unscoped", spec(&unscoped, &[], &[])),
+    ]
+}
+
+fn pick<T: Clone>(rng: &mut Rng, choices: &[T]) -> T {
+    choices[rng.usize(..choices.len())].clone()
+}
+
+fn one_in(rng: &mut Rng, odds: u8) -> bool {
+    rng.u8(..odds) == 0
+}

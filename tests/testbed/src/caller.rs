@@ -1,0 +1,62 @@
+//! Calls a webhook as the API server does.
+
+use std::net::SocketAddr;
+use std::path::Path;
+use std::sync::Arc;
+
+use anyhow::{Result, ensure};
+use bytes::Bytes;
+use http::header::{CONTENT_TYPE, HOST};
+use http_body_util::{BodyExt, Full};
+use hyper::client::conn::http1;
+use hyper_util::rt::TokioIo;
+use rustls::pki_types::CertificateDer;
+use rustls::pki_types::pem::PemObject;
+use rustls::{ClientConfig, RootCertStore};
+use serde_json::Value;
+use tokio::net::TcpStream;
+use tokio_rustls::TlsConnector;
+use tokio_rustls::client::TlsStream;
+use tokio_util::task::AbortOnDropHandle;
+
+/// One HTTP/1.1 connection to a webhook.
+#[derive(Debug)]
+pub struct Caller {
+    sender: http1::SendRequest<Full<Bytes>>,
+    _connection: AbortOnDropHandle<hyper::Result<()>>,
+}
+
+impl Caller {
+    /// Connects to a server whose certificate the authority in the file `ca` has signed.
+    pub async fn connect(address: SocketAddr, ca: &Path) -> Result<Self> {
+        let (sender, connection) = http1::handshake(TokioIo::new(connect_tls(address, ca).await?)).await?;
+        Ok(Self { sender, _connection: AbortOnDropHandle::new(tokio::spawn(connection)) })
+    }
+
+    /// Posts a body, and returns the AdmissionResponse. An HTTP error is an error that quotes it.
+    pub async fn post(&mut self, path: &str, body: impl Into<Bytes>) -> Result<Value> {
+        let request =
+            http::Request::post(path).header(HOST, "localhost").header(CONTENT_TYPE, "application/json");
+        self.sender.ready().await?;
+        let (head, body) =
+            self.sender.send_request(request.body(Full::new(body.into()))?).await?.into_parts();
+        let body = body.collect().await?.to_bytes();
+        ensure!(head.status.is_success(), "{path}: {}: {}", head.status, String::from_utf8_lossy(&body));
+        Ok(serde_json::from_slice::<Value>(&body)?["response"].take())
+    }
+}
+
+/// The connection under a [`Caller`], for a test that writes its own HTTP.
+pub async fn connect_tls(address: SocketAddr, ca: &Path) -> Result<TlsStream<TcpStream>> {
+    let mut roots = RootCertStore::empty();
+    roots.add(CertificateDer::from_pem_file(ca)?)?;
+    #[expect(deprecated, reason = "loopback needs no post-quantum key exchange")]
+    let provider = Arc::new(rustls::crypto::ring::default_provider());
+    let config = ClientConfig::builder_with_provider(provider)
+        .with_safe_default_protocol_versions()?
+        .with_root_certificates(roots)
+        .with_no_client_auth();
+    let stream = TcpStream::connect(address).await?;
+    stream.set_nodelay(true)?;
+    Ok(TlsConnector::from(Arc::new(config)).connect(address.ip().into(), stream).await?)
+}
