@@ -214,22 +214,20 @@ impl Book {
         offers.into_iter().fold(false, |any, id| self.withdraw(id) | any)
     }
 
-    /// The stored offers of any of `values` that a write to `key` may take up.
+    /// The stored offers that a write of `values` to `key` takes up. One with other values too was
+    /// made to another write, which still needs those.
     pub(super) fn offers<'a>(
         &'a self,
         key: &'a ObjectKey,
         values: &'a [Span],
     ) -> impl Iterator<Item = (Id, &'a Hold)> {
         let suits = move |offer: &Hold| {
-            offer.claims.iter().filter(|claim| values.contains(&claim.span)).any(|claim| {
-                Holding {
-                    span: claim.span,
-                    holder: offer.object.clone(),
-                    share: None,
-                    tenure: Tenure::Offered,
-                }
-                .admits(key, None)
-            })
+            let holding =
+                |span| Holding { span, holder: offer.object.clone(), share: None, tenure: Tenure::Offered };
+            offer
+                .claims
+                .iter()
+                .all(|claim| values.contains(&claim.span) && holding(claim.span).admits(key, None))
         };
         let stored =
             self.count.holds().iter().filter(|(_, it)| it.stage == Stage::Stored && it.hold.write.is_none());
