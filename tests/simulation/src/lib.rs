@@ -12,7 +12,7 @@
 //! assert!(journal.count(Event::Admitted) > 0);
 //! ```
 //!
-//! [`World::run`] plays a story that is written by hand instead.
+//! [`World::run`] plays a scripted scene instead.
 
 mod executor;
 mod faults;

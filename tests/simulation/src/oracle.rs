@@ -196,7 +196,6 @@ impl World {
             }
         }
 
-        // An update of an object that has changed since can hold nothing.
         let holders: Vec<_> =
             oracle.candidates(store).filter(|it| !it.object.body.picks().is_empty()).collect();
         for (space, nth) in write.new.body.values() {

@@ -1,4 +1,4 @@
-//! The protocol's promises: over many random stories, and in scenes that are written by hand.
+//! The protocol's promises: over many random stories, and in scripted scenes.
 
 mod command;
 mod grants;
