@@ -1,19 +1,56 @@
 //! Finding the cluster.
 
-use std::path::Path;
+use std::env;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
 
-use anyhow::Context;
-use kube::Config;
+use anyhow::{Context, anyhow, ensure};
 use kube::config::{KubeConfigOptions, Kubeconfig};
+use kube::{Client, Config};
 
 /// The cluster in `file`, or else the one that kubectl would use, or else the one that this pod is in.
 pub(crate) async fn load(file: Option<&Path>) -> anyhow::Result<Config> {
-    let Some(file) = file else {
-        return Config::infer().await.context("cannot find a cluster; pass --kubeconfig or set KUBECONFIG");
+    load_context(file, None).await
+}
+
+/// `context` replaces the kubeconfig's current one.
+async fn load_context(file: Option<&Path>, context: Option<&str>) -> anyhow::Result<Config> {
+    let files = file.map_or_else(kubectl_files, |file| vec![file.into()]);
+    if files.is_empty() {
+        let own = Config::incluster().ok().filter(|_| context.is_none());
+        return own
+            .context("found no kubeconfig; pass --kubeconfig, or set KUBECONFIG to a file that exists");
+    }
+    let mut kubeconfig = Kubeconfig::default();
+    for file in &files {
+        let merged = Kubeconfig::read_from(file).and_then(|next| kubeconfig.merge(next));
+        // kube's errors quote their causes already.
+        kubeconfig = merged.map_err(|error| anyhow!("cannot use {}: {error}", file.display()))?;
+    }
+    if let Some(context) = context {
+        let known = kubeconfig.contexts.iter().any(|known| known.name == context);
+        ensure!(known, "the kubeconfig has no context named {context:?}");
+    }
+    let options = KubeConfigOptions { context: context.map(Into::into), ..Default::default() };
+    let config = Config::from_custom_kubeconfig(kubeconfig, &options).await;
+    config.map_err(|error| anyhow!("cannot use the kubeconfig: {error}"))
+}
+
+/// The files that kubectl would merge. Like kubectl, it passes over those that do not exist.
+fn kubectl_files() -> Vec<PathBuf> {
+    let mut files = match env::var_os("KUBECONFIG").filter(|list| !list.is_empty()) {
+        Some(list) => env::split_paths(&list).collect(),
+        None => Vec::from_iter(env::home_dir().map(|home| home.join(".kube/config"))),
     };
-    let context = || format!("cannot use the kubeconfig {}", file.display());
-    let kubeconfig = Kubeconfig::read_from(file).with_context(context)?;
-    Config::from_custom_kubeconfig(kubeconfig, &KubeConfigOptions::default()).await.with_context(context)
+    files.retain(|file| file.exists());
+    files
+}
+
+/// A client for a command that someone is waiting for, so it gives up on a silent server.
+pub(crate) async fn connect(file: Option<&Path>, context: Option<&str>) -> anyhow::Result<Client> {
+    let mut config = load_context(file, context).await?;
+    config.read_timeout = Some(Duration::from_secs(60));
+    Client::try_from(config).context("cannot use the kubeconfig")
 }
 
 /// Checks the name of a namespace on the command line.

@@ -6,6 +6,7 @@ mod kubeconfig;
 mod manifests;
 mod policy;
 mod serve;
+mod status;
 
 use std::process::ExitCode;
 
@@ -30,6 +31,8 @@ enum Command {
     Manifests(manifests::Args),
     /// Say whether manifests would be admitted, and what they would leave free.
     Check(check::Args),
+    /// Show what each tenant uses, and who holds what in each pool.
+    Status(status::Args),
     /// Convert OpenShift, KubeSphere and Capsule quotas to ClusterQuotas.
     Import(import::Args),
     /// Print a completion script for a shell.
@@ -42,6 +45,7 @@ fn main() -> ExitCode {
         Command::Serve(args) => serve::run(args),
         Command::Manifests(args) => manifests::run(args),
         Command::Check(args) => check::run(args),
+        Command::Status(args) => status::run(args),
         Command::Import(args) => import::run(args),
         Command::Completions { shell } => completions(shell),
     };

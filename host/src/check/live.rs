@@ -2,20 +2,17 @@
 
 use std::collections::BTreeMap;
 use std::path::Path;
-use std::time::Duration;
 
 use anyhow::Context;
+use kube::Client;
 use kube::api::{ApiResource, ListParams};
-use kube::config::{KubeConfigOptions, Kubeconfig};
 use kube::core::{GroupVersion, ListMeta, Request};
-use kube::{Client, Config};
 use serde::Deserialize;
 use stint_api::{Resource, Spec};
 use stint_check::{Depth, Kinds, Options};
 use stint_manifest::Document;
 
 const PAGE: u32 = 500;
-const PATIENCE: Duration = Duration::from_secs(60);
 
 /// Lists what a check of `manifests` needs. Gives `options` the context's namespace, and the kinds
 /// that the cluster serves.
@@ -26,8 +23,7 @@ pub(super) fn read(
 ) -> anyhow::Result<Vec<Document>> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     runtime.block_on(async {
-        let client =
-            connect(kubeconfig).await.with_context(|| format!("cannot use {}", kubeconfig.display()))?;
+        let client = crate::kubeconfig::connect(Some(kubeconfig), None).await?;
         options.namespace = client.default_namespace().to_owned();
         let mut reader = Reader::new(client, &mut options.kinds).await.context("cannot reach the cluster")?;
 
@@ -44,13 +40,6 @@ pub(super) fn read(
         }
         Ok(state)
     })
-}
-
-async fn connect(kubeconfig: &Path) -> anyhow::Result<Client> {
-    let file = Kubeconfig::read_from(kubeconfig)?;
-    let mut config = Config::from_custom_kubeconfig(file, &KubeConfigOptions::default()).await?;
-    config.read_timeout = Some(PATIENCE);
-    Ok(Client::try_from(config)?)
 }
 
 struct Reader<'a> {

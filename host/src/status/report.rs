@@ -1,0 +1,179 @@
+//! What `stint status` knows. As JSON, every field is always present.
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use stint_api::status::{Count, NamespaceUsage, PoolStatus, QuotaStatus, Status};
+use stint_api::{Enforcement, Quantity, Space, Text, pool_kind};
+
+/// A quota or a pool, as stored.
+#[derive(Deserialize)]
+pub(super) struct Object<Figures: Default> {
+    metadata: Metadata,
+    #[serde(default)]
+    spec: Spec,
+    #[serde(default)]
+    status: Status<Figures>,
+}
+
+#[derive(Deserialize)]
+struct Metadata {
+    name: Text,
+    generation: u64,
+}
+
+/// The fields that are shown, of all four kinds. A spec that stint refuses must be readable too.
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Spec {
+    enforcement: Enforcement,
+    node_ports: Vec<Value>,
+    host_ports: Vec<Value>,
+    range: Option<String>,
+    cidrs: Vec<String>,
+}
+
+#[derive(Serialize)]
+pub(super) struct Report {
+    pub(super) quotas: Vec<Quota>,
+    pub(super) pools: Vec<Pool>,
+}
+
+/// What quotas and pools have in common.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Health {
+    pub(super) kind: &'static str,
+    pub(super) name: Text,
+    pub(super) enforcement: Enforcement,
+    pub(super) ready: bool,
+    pub(super) reason: String,
+    pub(super) message: String,
+    pub(super) problems: Vec<String>,
+    pub(super) omitted_problems: usize,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Quota {
+    #[serde(flatten)]
+    pub(super) health: Health,
+    /// Empty until the quota has been counted.
+    pub(super) total: Vec<Limit>,
+    pub(super) namespaces: Vec<NamespaceUsage>,
+    pub(super) omitted_namespaces: usize,
+}
+
+#[derive(Serialize)]
+pub(super) struct Limit {
+    pub(super) resource: Text,
+    pub(super) hard: Quantity,
+    pub(super) used: Quantity,
+    pub(super) held: Quantity,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Pool {
+    #[serde(flatten)]
+    pub(super) health: Health,
+    pub(super) ranges: Vec<String>,
+    pub(super) host_ports: Vec<String>,
+    /// Absent until the pool has been counted.
+    pub(super) total: Option<Occupancy>,
+    pub(super) holders: Vec<Holder>,
+    pub(super) omitted_holders: usize,
+}
+
+#[derive(Serialize)]
+pub(super) struct Occupancy {
+    pub(super) size: Count,
+    pub(super) used: Count,
+    pub(super) held: Count,
+    pub(super) free: Count,
+}
+
+#[derive(Serialize)]
+pub(super) struct Holder {
+    pub(super) value: String,
+    pub(super) resource: Text,
+    pub(super) namespace: Option<Text>,
+    pub(super) name: Text,
+}
+
+impl Report {
+    pub(super) fn is_empty(&self) -> bool {
+        self.quotas.is_empty() && self.pools.is_empty()
+    }
+}
+
+impl Health {
+    fn of<Figures: Default>(kind: &'static str, Object { metadata, spec, status }: &Object<Figures>) -> Self {
+        let condition = status.conditions.iter().find(|condition| condition.kind == "Ready");
+        let (ready, reason, message) = match condition
+            .filter(|it| it.observed_generation == metadata.generation)
+        {
+            Some(it) => (it.status == "True", &*it.reason, &*it.message),
+            None => {
+                (false, "Unobserved", "stint has not reported on this spec; if that lasts, it is not running")
+            }
+        };
+        Self {
+            kind,
+            name: metadata.name.clone(),
+            enforcement: spec.enforcement,
+            ready,
+            reason: reason.into(),
+            message: message.into(),
+            problems: status.problems.clone(),
+            omitted_problems: status.problem_count.saturating_sub(status.problems.len()),
+        }
+    }
+}
+
+impl From<Object<QuotaStatus>> for Quota {
+    fn from(object: Object<QuotaStatus>) -> Self {
+        let health = Health::of("ClusterQuota", &object);
+        let QuotaStatus { total, namespaces, omitted_namespaces, .. } =
+            object.status.report.unwrap_or_default();
+        let limit = |(resource, &hard): (&str, _)| Limit {
+            resource: resource.into(),
+            hard,
+            used: total.used.get(resource).copied().unwrap_or_default(),
+            held: total.held.get(resource).copied().unwrap_or_default(),
+        };
+        Self { health, total: total.hard.iter().map(limit).collect(), namespaces, omitted_namespaces }
+    }
+}
+
+impl Pool {
+    pub(super) fn new(space: Space, object: Object<PoolStatus>) -> Self {
+        let health = Health::of(pool_kind(space), &object);
+        let Object { spec, status: Status { report, .. }, .. } = object;
+        let total = report.as_ref().map(|&PoolStatus { size, used, held, free, .. }| Occupancy {
+            size,
+            used,
+            held,
+            free,
+        });
+        let PoolStatus { holders, omitted_holders, .. } = report.unwrap_or_default();
+        let holder = |stint_api::status::Holder { value, resource, namespace, name }| Holder {
+            value,
+            resource,
+            namespace: Some(namespace).filter(|namespace| !namespace.is_empty()),
+            name,
+        };
+        Self {
+            health,
+            ranges: spec.node_ports.iter().map(ports).chain(spec.range).chain(spec.cidrs).collect(),
+            host_ports: spec.host_ports.iter().map(ports).collect(),
+            total,
+            holders: holders.into_iter().map(holder).collect(),
+            omitted_holders,
+        }
+    }
+}
+
+/// A range of ports is a string, and a single one may be a number.
+fn ports(written: &Value) -> String {
+    written.as_str().map_or_else(|| written.to_string(), Into::into)
+}

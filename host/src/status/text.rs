@@ -1,0 +1,270 @@
+//! The report for people.
+
+use std::fmt::{self, Display, Formatter};
+
+use anstyle::{AnsiColor, Style};
+use stint_api::{Enforcement, Quantity};
+
+use super::report::{Health, Holder, Limit, Occupancy, Pool, Quota, Report};
+
+const BAR_CELLS: usize = 20;
+
+/// From this share on, a limit is nearly reached. The chart's alerts agree.
+const NEARLY_FULL: f64 = 0.9;
+
+/// A wider label pushes its own row out, and leaves the others alone.
+const WIDEST_LABEL: usize = 52;
+
+const GOOD: Style = AnsiColor::Green.on_default();
+const NOTABLE: Style = AnsiColor::Yellow.on_default();
+const BAD: Style = AnsiColor::Red.on_default();
+const STRONG: Style = Style::new().bold();
+const FAINT: Style = Style::new().dimmed();
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Look {
+    Plain,
+    Terminal,
+}
+
+pub(super) struct Page<'a> {
+    pub(super) report: &'a Report,
+    pub(super) look: Look,
+    /// The most namespaces to show for one limit, and holders for one pool.
+    pub(super) rows: usize,
+}
+
+impl Display for Page<'_> {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        if self.report.is_empty() {
+            return writeln!(f, "There are no quotas or pools.");
+        }
+        let quotas = self.report.quotas.iter().map(|quota| self.section(&quota.health, &self.quota(quota)));
+        let pools = self.report.pools.iter().map(|pool| self.section(&pool.health, &self.pool(pool)));
+        f.write_str(&quotas.chain(pools).collect::<Vec<_>>().join("\n"))
+    }
+}
+
+enum Line {
+    /// A label, and what follows it in a column.
+    Row(String, String),
+    Note(String),
+}
+
+impl Page<'_> {
+    fn section(&self, health: &Health, lines: &[Line]) -> String {
+        let title = self.paint(STRONG, &format!("{} {}", health.kind, health.name));
+        let state = if health.ready { self.paint(GOOD, "Ready") } else { self.paint(BAD, "not Ready") };
+        let mode = if health.enforcement == Enforcement::Warn { ", warns only" } else { "" };
+        let mut text = format!("{title}: {state}{mode}\n");
+        if !health.ready {
+            text += &format!("  {}: {}\n", self.paint(BAD, &health.reason), printable(&health.message));
+        }
+
+        let labels = lines.iter().map(|line| if let Line::Row(label, _) = line { label.len() } else { 0 });
+        let width = labels.filter(|&width| width <= WIDEST_LABEL).max().unwrap_or_default();
+        for line in lines {
+            text += &match line {
+                Line::Row(label, rest) => format!("  {:width$}  {rest}\n", printable(label)),
+                Line::Note(note) => format!("  {}\n", self.paint(FAINT, note)),
+            };
+        }
+        let more = (health.omitted_problems > 0).then(|| format!("and {} more", health.omitted_problems));
+        for problem in health.problems.iter().chain(&more) {
+            text += &format!("  {} {}\n", self.paint(NOTABLE, "problem:"), printable(problem));
+        }
+        text
+    }
+
+    fn quota(&self, quota: &Quota) -> Vec<Line> {
+        let mut lines = Vec::new();
+        for Limit { resource, hard, used, held } in &quota.total {
+            let bar = |used: Quantity, held: Quantity| self.bar(used.to_f64(), held.to_f64(), hard.to_f64());
+            let total =
+                format!("{}  {used} of {hard}{}", bar(*used, *held), in_flight(held, held.is_positive()));
+            lines.push(Line::Row(resource.to_string(), total));
+
+            let shares =
+                quota.namespaces.iter().filter_map(|it| Some((&it.namespace, *it.used.get(resource)?)));
+            let mut shares: Vec<_> = shares.filter(|(_, used)| used.is_positive()).collect();
+            shares.sort_by(|a, b| b.1.cmp(&a.1));
+            let row = |&(namespace, used): &(_, Quantity)| {
+                Line::Row(format!("  {namespace}"), format!("{}  {used}", bar(used, Quantity::ZERO)))
+            };
+            lines.extend(self.first_rows(&quota.health, shares.iter().map(row)));
+        }
+
+        let idle = quota.namespaces.iter().filter(|it| it.used.iter().all(|(_, used)| used.is_zero()));
+        let idle: Vec<_> = idle.map(|it| it.namespace.as_str()).collect();
+        lines.extend(
+            match idle.len() {
+                0 if quota.namespaces.is_empty() && quota.health.ready => {
+                    Some("it selects no namespace".into())
+                }
+                0 => None,
+                count if count > self.rows => Some(format!("nothing used in {count} namespaces")),
+                _ => Some(format!("nothing used in {}", idle.join(", "))),
+            }
+            .map(Line::Note),
+        );
+        lines.extend(omitted("least used namespaces", quota.omitted_namespaces));
+        lines
+    }
+
+    fn pool(&self, pool: &Pool) -> Vec<Line> {
+        let mut lines = Vec::new();
+        if let Some(Occupancy { size, used, held, free }) =
+            pool.total.as_ref().filter(|_| !pool.ranges.is_empty())
+        {
+            let bar = self.bar(used.0 as f64, held.0 as f64, size.0 as f64);
+            let total = format!("{bar}  {used} used, {free} free{}", in_flight(held, held.0 > 0));
+            lines.push(Line::Row(pool.ranges.join(", "), total));
+        }
+        let row = |Holder { value, resource, namespace, name }: &Holder| {
+            let namespace = namespace.as_ref().map(|namespace| format!("{namespace}/")).unwrap_or_default();
+            Line::Row(format!("  {value}"), printable(&format!("{resource} {namespace}{name}")))
+        };
+        lines.extend(self.first_rows(&pool.health, pool.holders.iter().map(row)));
+        lines.extend(omitted("further holders", pool.omitted_holders));
+        if !pool.host_ports.is_empty() {
+            lines.push(Line::Row("host ports".into(), printable(&pool.host_ports.join(", "))));
+        }
+        lines
+    }
+
+    fn first_rows(
+        &self,
+        of: &Health,
+        rows: impl ExactSizeIterator<Item = Line>,
+    ) -> impl Iterator<Item = Line> {
+        let more = rows.len().saturating_sub(self.rows);
+        let note = (more > 0).then(|| Line::Note(format!("  and {more} more: stint status {}", of.name)));
+        rows.take(self.rows).chain(note)
+    }
+
+    /// A bar and a percentage. Only nothing looks empty, and only a reached limit looks full.
+    fn bar(&self, used: f64, held: f64, size: f64) -> String {
+        let share = |amount: f64| if size > 0.0 { amount / size } else { f64::from(amount > 0.0) };
+        let cells = |amount| match share(amount) {
+            ..=0.0 => 0,
+            1.0.. => BAR_CELLS,
+            share => ((share * BAR_CELLS as f64).round() as usize).clamp(1, BAR_CELLS - 1),
+        };
+        let solid = cells(used);
+        let shaded =
+            cells(used + held).saturating_sub(solid).max(usize::from(held > 0.0)).min(BAR_CELLS - solid);
+        let empty = BAR_CELLS - solid - shaded;
+        let colour = match share(used) {
+            1.0.. => BAD,
+            NEARLY_FULL.. => NOTABLE,
+            _ => GOOD,
+        };
+        let bar = match self.look {
+            Look::Plain => format!("[{}{}{}]", "#".repeat(solid), "+".repeat(shaded), ".".repeat(empty)),
+            Look::Terminal => {
+                self.paint(colour, &("█".repeat(solid) + &"▒".repeat(shaded)))
+                    + &self.paint(FAINT, &"·".repeat(empty))
+            }
+        };
+        // The nudge keeps 29 of 100 from becoming 28.999.
+        format!("{bar} {:3}%", (share(used) * 100.0 + 1e-9).floor())
+    }
+
+    fn paint(&self, style: Style, text: &str) -> String {
+        let style = if self.look == Look::Terminal { style } else { Style::new() };
+        format!("{style}{}{style:#}", printable(text))
+    }
+}
+
+fn in_flight(held: &impl Display, any: bool) -> String {
+    if any { format!(", {held} held in flight") } else { String::new() }
+}
+
+fn omitted(what: &str, count: usize) -> Option<Line> {
+    (count > 0).then(|| Line::Note(format!("left out to keep the status small: {count} {what}")))
+}
+
+/// Problems quote what tenants wrote, which must not drive the terminal.
+fn printable(text: &str) -> String {
+    text.replace(char::is_control, "?")
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::{from_value, json};
+    use stint_api::Space;
+    use stint_api::status::QuotaStatus;
+
+    use super::*;
+    use crate::status::report::Object;
+
+    fn report() -> Report {
+        let ready =
+            json!([{"type": "Ready", "status": "True", "reason": "Enforced", "observedGeneration": 1}]);
+        let share = |namespace, pods| json!({"namespace": namespace, "used": {"pods": pods}});
+        let quota = json!({
+            "metadata": {"name": "acme", "generation": 1},
+            "spec": {"enforcement": "Warn"},
+            "status": {
+                "conditions": ready,
+                "total": {"hard": {"pods": "100"}, "used": {"pods": "29"}, "held": {"pods": "10"}},
+                "namespaces": [share("a", "1"), share("b", "20"), share("c", "0"), share("d", "8")],
+                "omittedNamespaces": 7,
+            },
+        });
+        let pool = json!({
+            "metadata": {"name": "edge", "generation": 2},
+            "spec": {"cidrs": ["2001:db8::/64"]},
+            "status": {
+                "conditions": ready,
+                "size": "18446744073709551615", "used": 4, "free": "18446744073709551611",
+                "holders": [{"value": "2001:db8::1", "resource": "nodes", "name": "n1"}],
+                "omittedHolders": 3,
+                "problems": ["\u{1b}[2J is not an IP address"],
+                "problemCount": 3,
+            },
+        });
+        let quota: Object<QuotaStatus> = from_value(quota).unwrap();
+        Report {
+            quotas: vec![quota.into()],
+            pools: vec![Pool::new(Space::Addresses, from_value(pool).unwrap())],
+        }
+    }
+
+    #[test]
+    fn a_page_says_what_it_leaves_out() {
+        let expected = "\
+ClusterQuota acme: Ready, warns only
+  pods  [######++............]  29%  29 of 100, 10 held in flight
+    b   [####................]  20%  20
+    d   [##..................]   8%  8
+    and 1 more: stint status acme
+  nothing used in c
+  left out to keep the status small: 7 least used namespaces
+
+AddressPool edge: not Ready
+  Unobserved: stint has not reported on this spec; if that lasts, it is not running
+  2001:db8::/64  [#...................]   0%  4 used, 18446744073709551611 free
+    2001:db8::1  nodes n1
+  left out to keep the status small: 3 further holders
+  problem: ?[2J is not an IP address
+  problem: and 2 more
+";
+        assert_eq!(Page { report: &report(), look: Look::Plain, rows: 2 }.to_string(), expected);
+    }
+
+    #[test]
+    fn a_bar_is_full_only_at_the_limit() {
+        let page = Page { report: &report(), look: Look::Plain, rows: 0 };
+        for (used, held, size, expected) in [
+            (0.0, 0.0, 0.0, "[....................]   0%"),
+            (0.0, 1.0, 1e6, "[+...................]   0%"),
+            (999.0, 0.0, 1000.0, "[###################.]  99%"),
+            (999.0, 1.0, 1000.0, "[###################+]  99%"),
+            (3.0, 1.0, 2.0, "[####################] 150%"),
+            (1.0, 0.0, 0.0, "[####################] 100%"),
+        ] {
+            assert_eq!(page.bar(used, held, size), expected);
+        }
+    }
+}
