@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use stint_api::{Ask, Phase, Policy, PolicyError, Verdict};
+use stint_api::{Ask, Phase, Policy, PolicyError, Resource, Verdict};
 use stint_cluster::{Decision, Metrics};
 use stint_ledger::{Environment, Undecided};
 use stint_server::{Answer, Failure, Outcome, Reviewer};
@@ -44,7 +44,10 @@ impl<B: Backend> Reviewer for Webhook<B> {
 
         let result = replica.admit(&ask, began + budget).await;
         let findings = result.as_ref().map_or(&[][..], |verdict| &verdict.findings);
-        self.metrics.decision(phase, decision(&result), findings, env.now() - began);
+        // The leader's probes of the webhook rules are always refused, and are no one's write.
+        if ask.key.resource != Resource::LEDGERS {
+            self.metrics.decision(phase, decision(&result), findings, env.now() - began);
+        }
         if let Ok(verdict) = &result {
             self.backend.decided(&ask, verdict, body);
         }
