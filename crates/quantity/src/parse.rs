@@ -103,7 +103,7 @@ fn magnitude(whole: &str, fraction: &str, tens: i32, twos: u32) -> u128 {
     let (mut carry, mut inexact) = (0_u64, false);
     for digit in digits().rev().take(count - kept) {
         let product = (u64::from(digit) << twos) + carry;
-        inexact |= product % 10 != 0;
+        inexact |= !product.is_multiple_of(10);
         carry = product / 10;
     }
     head.saturating_add(u128::from(carry) + u128::from(inexact))
@@ -112,10 +112,8 @@ fn magnitude(whole: &str, fraction: &str, tens: i32, twos: u32) -> u128 {
 fn bad_suffix(text: &str, suffix: &str) -> ParseError {
     let number = text.strip_suffix(suffix).unwrap_or_default();
     let unit = suffix.trim_ascii().to_ascii_uppercase();
-    let hint = match unit.as_bytes() {
-        [prefix @ (b'K' | b'M' | b'G' | b'T' | b'P'), rest @ ..]
-            if matches!(rest, b"" | b"B" | b"I" | b"IB") =>
-        {
+    let hint = match unit.as_bytes().split_first() {
+        Some((prefix @ (b'K' | b'M' | b'G' | b'T' | b'P'), b"" | b"B" | b"I" | b"IB")) => {
             let binary = char::from(*prefix);
             let decimal = if binary == 'K' { 'k' } else { binary };
             format!("write {number}{binary}i or {number}{decimal}")
