@@ -1,7 +1,7 @@
 //! A cluster in memory, for `stint serve --state`. It runs the same ledger as a real one, and stores
 //! each write that is admitted, as an API server would.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError, Weak};
 
@@ -71,8 +71,8 @@ impl Memory {
         }
 
         let stored = replica.stored(&ask.key).map(|stored| stored.uid);
-        // Nothing changes on a dry run, or when the very same create is sent again.
-        if ask.dry_run || stored.is_some_and(|uid| ask.write == Some(Write::Create { uid })) {
+        // An API server finds out that a name is taken only after admission.
+        if ask.dry_run || stored.is_some() && matches!(ask.write, Some(Write::Create { .. })) {
             return Ok(());
         }
         let Ok(Review { request }) = serde_json::from_slice(review) else { return Ok(()) };
@@ -99,6 +99,7 @@ impl Memory {
         }
         if Spec::RESOURCES.contains(&ask.key.resource) {
             Self::list_watched(replica);
+            Self::collect_ledgers(replica);
         }
         Ok(())
     }
@@ -121,9 +122,17 @@ impl Memory {
     fn list_watched(replica: &Arc<Replica<Self>>) {
         let resources = Spec::RESOURCES.into_iter().chain([Resource::NAMESPACES]).chain(replica.watched());
         for resource in resources.filter(|resource| replica.position(resource) == Position::Listing) {
-            let records = replica.all_stored(&resource).iter().map(|stored| stored.to_record()).collect();
-            replica.listed(&resource, records, replica.env().next_version());
+            let records = replica.all_stored(&resource).into_iter().map(|stored| stored.to_record());
+            replica.listed_from(&resource, records, replica.env().next_version());
         }
+    }
+
+    /// Drops the ledgers whose quotas or pools are gone.
+    fn collect_ledgers(replica: &Replica<Self>) {
+        let owners: HashSet<_> =
+            replica.specs().into_iter().filter_map(|spec| Some(spec.book?.owner)).collect();
+        let mut ledgers = replica.env().ledgers.lock().unwrap_or_else(PoisonError::into_inner);
+        ledgers.retain(|owner, _| owners.contains(owner));
     }
 
     fn next_version(&self) -> Version {
