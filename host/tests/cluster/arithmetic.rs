@@ -53,11 +53,13 @@ pub(crate) async fn usage_equals_the_quota_controllers(cluster: &Cluster) -> Res
     try_join_all(cluster_quotas).await?;
 
     let mut rng = Rng::with_seed(seed);
+    // The API server allocates these last.
+    let mut node_ports = 30_000..30_086;
     let lives = (0..OBJECTS).map(|index| {
         let (namespace, name) = (tenant.namespace(index), &format!("object-{index}"));
         match rng.u8(..10) {
             0..6 => pods::pod(&mut rng, namespace, name),
-            6 => objects::service(&mut rng, namespace, name, index),
+            6 => objects::service(&mut rng, namespace, name, &mut node_ports),
             7 => objects::volume_claim(&mut rng, namespace, name),
             8 => objects::resource_claim(&mut rng, namespace, name),
             _ => objects::counted(&mut rng, namespace, name),

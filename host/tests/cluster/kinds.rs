@@ -38,7 +38,7 @@ pub(crate) async fn a_custom_kind_comes_and_goes(cluster: &Cluster) -> Result<()
 
     for round in 0..2 {
         eventually(PATIENCE, async || {
-            let ready = cluster.get("ClusterQuota", "custom").await?["status"]["conditions"][0].take();
+            let ready = cluster.get("ClusterQuota", "custom").await?["status"]["conditions"][0].clone();
             ensure!(ready["status"] == "False" && ready["reason"] == "CannotCount", "{ready}");
             ensure!(text(&ready["message"]).contains("no resource named widgets.example.com"), "{ready}");
             Ok(())

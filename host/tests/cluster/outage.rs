@@ -23,8 +23,10 @@ async fn stint_recovers_from_a_restart_of_the_api_server() -> Result<()> {
     let churn = Churn::new(cluster, &busy).await?;
     let trouble = async {
         churn.progress(60).await?;
-        // This replica sleeps through two deletes, and no watch can be resumed from before a restart.
+        // This replica misses two deletes for good: the first restart ends its watch, and after the
+        // second the API server has no history to resume it from.
         stint.replicas[1].pause()?;
+        plane.restart_api_server().await?;
         cluster.delete("Pod", &key(&kept[0])).await?;
         cluster.delete("Pod", &key(&kept[1])).await?;
         plane.restart_api_server().await?;
@@ -53,6 +55,8 @@ async fn stint_recovers_from_a_restart_of_the_api_server() -> Result<()> {
             .await?;
         }
     }
+    let relisted = stint.replicas[1].log().matches("listed resource=pods").count() > 1;
+    assert!(relisted, "the replica that slept has not listed the pods again");
 
     // What the lost writes held comes back, and no more than that.
     for index in stored..LIMIT {

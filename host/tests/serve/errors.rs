@@ -59,9 +59,18 @@ async fn bad_files() -> Result<()> {
     const ABSENT: &str = "No such file";
     fails(&[
         ("serve --state state.yaml --tls-cert absent.crt --tls-key tls.key", &["absent.crt", ABSENT]),
-        ("serve --state state.yaml --tls-cert junk --tls-key tls.key", &["--tls-cert", "no certificate"]),
-        ("serve --state state.yaml --tls-cert tls.crt --tls-key other.key", &["--tls-key", "match"]),
-        ("serve --state state.yaml --self-signed out --client-ca junk", &["--client-ca", "no certificate"]),
+        (
+            "serve --state state.yaml --tls-cert junk --tls-key tls.key",
+            &["--tls-cert", "not a PEM certificate"],
+        ),
+        (
+            "serve --state state.yaml --tls-cert tls.crt --tls-key other.key",
+            &["--tls-key", "does not belong"],
+        ),
+        (
+            "serve --state state.yaml --self-signed out --client-ca junk",
+            &["--client-ca", "not a PEM certificate"],
+        ),
         ("serve --self-signed out --state absent.yaml", &["absent.yaml", ABSENT]),
         ("serve --self-signed out --state junk", &["junk:1"]),
         ("serve --self-signed out --state quota.yaml", &["acme", "\"4GB\" is not a quantity"]),

@@ -1,13 +1,15 @@
 //! Random objects of the other kinds that a quota counts.
 
+use std::ops::Range;
+
 use fastrand::Rng;
 use serde_json::{Value, json};
 
 use super::{Life, one_in, pick};
 use crate::support::{object, pod};
 
-/// Each `serial` gives other node ports.
-pub(super) fn service(rng: &mut Rng, namespace: &str, name: &str, serial: usize) -> Life {
+/// A node port that it names is taken from `free`.
+pub(super) fn service(rng: &mut Rng, namespace: &str, name: &str, free: &mut Range<u16>) -> Life {
     let ports =
         [("http", 80, "TCP"), ("dns", 53, "TCP"), ("dns-udp", 53, "UDP")].into_iter().take(rng.usize(1..4));
     let ports = ports.map(|(name, port, protocol)| json!({"name": name, "port": port, "protocol": protocol}));
@@ -24,8 +26,7 @@ pub(super) fn service(rng: &mut Rng, namespace: &str, name: &str, serial: usize)
     );
     spec["ports"] = ports.collect();
     if spec["allocateLoadBalancerNodePorts"] == false && rng.bool() {
-        // The API server allocates from the first 86 ports last.
-        spec["ports"][0]["nodePort"] = json!(30_000 + serial % 86);
+        spec["ports"][0]["nodePort"] = json!(free.next());
     }
     Life { deleted: one_in(rng, 10), ..object("v1", "Service", namespace, name, spec).into() }
 }

@@ -72,14 +72,16 @@ fn resources(rng: &mut Rng) -> Value {
     resources
 }
 
-/// More than any pod's containers take together, as the API server demands.
+/// More than any pod's containers take together, as the API server demands. Beside a limit the CPU
+/// request is given, since the API server's own default for it is too small when amounts are rounded.
 fn pod_level_resources(rng: &mut Rng) -> Value {
     let choices = [
         json!({"requests": {"cpu": "12500m"}}),
-        json!({"limits": {"memory": "20Gi"}}),
-        json!({"requests": {"memory": "13G"}, "limits": {"cpu": "16"}}),
+        json!({"requests": {"memory": "13G"}}),
+        json!({"requests": {"cpu": "13"}, "limits": {"memory": "20Gi"}}),
+        json!({"requests": {"cpu": "15", "memory": "13G"}, "limits": {"cpu": "16"}}),
         json!({"requests": {"cpu": "13", "memory": "14Gi"}, "limits": {"cpu": "14", "memory": "16Gi"}}),
-        json!({"limits": {"memory": "16Gi", "hugepages-2Mi": "8Gi"}}),
+        json!({"requests": {"cpu": "13"}, "limits": {"memory": "16Gi", "hugepages-2Mi": "8Gi"}}),
     ];
     pick(rng, &choices)
 }
