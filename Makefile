@@ -53,8 +53,9 @@ policy: ## Build target/stint-policy.wasm
 dist: build policy ## Pack the binary, the module and the chart into target/dist
 	scripts/dist "$(STINT)" "$(MODULE)" "$(CARGO_TARGET_DIR)/dist"
 
-bench: build ## Run the benchmarks
-	scripts/setup rust kube -- cargo run --release --locked -p stint-bench
+bench: ## Run the benchmarks and rewrite docs/performance.md (ONLY)
+	scripts/setup rust -- cargo build --release --locked -p stint -p stint-bench
+	scripts/setup rust kube -- "$(STINT)-bench" $(addprefix --only=,$(ONLY))
 
 simulate: ## Run the long simulation of the ledger (SEEDS)
 	scripts/setup rust -- cargo run --release --locked -p stint-simulation -- --seeds $(SEEDS)

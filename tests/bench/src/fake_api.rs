@@ -1,0 +1,128 @@
+//! As much of an API server as `stint serve` uses, over plain HTTP. Its pods are generated as they
+//! are listed, so it can be of a size that a real one could not reach on a small machine.
+
+mod routes;
+mod store;
+
+use std::convert::Infallible;
+use std::net::{Ipv4Addr, SocketAddr};
+use std::path::Path;
+use std::sync::Arc;
+use std::time::Instant;
+
+use anyhow::{Result, ensure};
+use bytes::Bytes;
+use http_body_util::{BodyExt, Empty};
+use hyper::service::service_fn;
+use hyper_util::rt::TokioIo;
+use serde_json::json;
+use tempfile::NamedTempFile;
+use tokio::net::{TcpListener, TcpStream};
+use tokio::task::JoinSet;
+use tokio_util::task::AbortOnDropHandle;
+
+use self::routes::State;
+use crate::objects::{self, Pod};
+
+/// Each quota has 10 namespaces, and each of those has 15 pods.
+#[derive(Clone, Copy)]
+pub(crate) struct Size {
+    pub(crate) quotas: usize,
+}
+
+impl Size {
+    pub(crate) fn namespaces(self) -> usize {
+        self.quotas * 10
+    }
+
+    pub(crate) fn pods(self) -> usize {
+        self.namespaces() * 15
+    }
+
+    fn pod(self, serial: usize) -> Pod {
+        Pod { serial, namespace: serial / (self.pods() / self.namespaces()) }
+    }
+}
+
+pub(crate) struct FakeApi {
+    state: Arc<State>,
+    address: SocketAddr,
+    kubeconfig: NamedTempFile,
+    _server: AbortOnDropHandle<std::io::Result<()>>,
+}
+
+impl FakeApi {
+    pub(crate) async fn start(size: Size) -> Result<Self> {
+        let state = Arc::new(State::new(size));
+        let tenant = |index| format!("tenant-{index:04}");
+        for index in 0..size.quotas {
+            state.store().put("clusterquotas", &tenant(index), objects::quota(&tenant(index)));
+        }
+        for index in 0..size.namespaces() {
+            let namespace = objects::namespace(index, &tenant(index / (size.namespaces() / size.quotas)));
+            state.store().put("namespaces", &objects::namespace_name(index), namespace);
+        }
+        let webhook =
+            json!({"clientConfig": {"url": "https://stint.example/validate"}, "namespaceSelector": {}});
+        state.store().put("validatingwebhookconfigurations", "stint", json!({"webhooks": [webhook]}));
+
+        let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await?;
+        let (address, kubeconfig) = (listener.local_addr()?, NamedTempFile::new()?);
+        let config = json!({
+            "clusters": [{"name": "fake", "cluster": {"server": format!("http://{address}")}}],
+            "users": [{"name": "fake", "user": {}}],
+            "contexts": [{"name": "fake", "context": {"cluster": "fake", "user": "fake"}}],
+            "current-context": "fake",
+        });
+        std::fs::write(&kubeconfig, config.to_string())?;
+        let server = AbortOnDropHandle::new(tokio::spawn(serve(listener, state.clone())));
+        Ok(Self { state, address, kubeconfig, _server: server })
+    }
+
+    pub(crate) fn kubeconfig(&self) -> &Path {
+        self.kubeconfig.path()
+    }
+
+    pub(crate) fn ready_quotas(&self) -> usize {
+        let store = self.state.store();
+        store
+            .all("clusterquotas")
+            .filter(|quota| quota["status"]["conditions"][0]["status"] == "True")
+            .count()
+    }
+
+    /// Shows `pod` in the watch, and then its deletion.
+    pub(crate) fn come_and_go(&self, pod: Pod) {
+        for event in ["ADDED", "DELETED"] {
+            self.state.store().announce("pods", event, |version, line| pod.running(version, line));
+        }
+    }
+
+    /// The seconds that it takes to fetch the pages of the longest list, the pods', and drop them unread.
+    pub(crate) async fn time_to_list(&self) -> Result<f64> {
+        const PAGE: usize = 500;
+        let (began, stream) = (Instant::now(), TcpStream::connect(self.address).await?);
+        let (mut sender, connection) = hyper::client::conn::http1::handshake(TokioIo::new(stream)).await?;
+        let _connection = AbortOnDropHandle::new(tokio::spawn(connection));
+        for first in (0..self.state.size.pods()).step_by(PAGE) {
+            let request = http::Request::get(format!("/api/v1/pods?limit={PAGE}&continue={first}"));
+            sender.ready().await?;
+            let mut response = sender.send_request(request.body(Empty::<Bytes>::new())?).await?;
+            ensure!(response.status().is_success(), "a page of pods was refused");
+            while response.frame().await.transpose()?.is_some() {}
+        }
+        Ok(began.elapsed().as_secs_f64())
+    }
+}
+
+async fn serve(listener: TcpListener, state: Arc<State>) -> std::io::Result<()> {
+    let mut connections = JoinSet::new();
+    loop {
+        let ((stream, _), state) = (listener.accept().await?, state.clone());
+        stream.set_nodelay(true)?;
+        connections.spawn(async move {
+            let service = service_fn(|request| async { Ok::<_, Infallible>(state.answer(request).await) });
+            hyper::server::conn::http1::Builder::new().serve_connection(TokioIo::new(stream), service).await
+        });
+    }
+}

@@ -1,0 +1,85 @@
+//! Measures stint against its targets, and writes the figures to `docs/performance.md`.
+
+mod connection;
+mod fake_api;
+mod measures;
+mod objects;
+mod planes;
+mod process;
+mod report;
+mod stats;
+mod yes;
+
+use std::path::PathBuf;
+use std::time::Instant;
+
+use anyhow::{Context, Result, ensure};
+use clap::{Parser, Subcommand, ValueEnum};
+
+use crate::measures::Measure;
+use crate::report::Results;
+
+/// Measures stint against its targets, and writes the figures to docs/performance.md.
+#[derive(Parser)]
+struct Cli {
+    /// Run only this measure, and keep the last results of the others. Repeatable.
+    #[arg(long, value_name = "NAME")]
+    only: Vec<Measure>,
+    /// Run at a tiny size, to see that everything works. The figures mean nothing, and go to a
+    /// folder beside this program.
+    #[arg(long)]
+    quick: bool,
+    /// The binary to measure. By default the one beside this program.
+    #[arg(long, value_name = "FILE")]
+    stint: Option<PathBuf>,
+    #[command(subcommand)]
+    role: Option<Role>,
+}
+
+#[derive(Subcommand)]
+enum Role {
+    /// Be the webhook that only says yes.
+    #[command(hide = true)]
+    Serve(yes::Args),
+}
+
+/// What every measure is told.
+struct Bench {
+    stint: PathBuf,
+    quick: bool,
+}
+
+impl Bench {
+    /// The real size of something, or its size under `--quick`.
+    fn size(&self, real: usize, quick: usize) -> usize {
+        if self.quick { quick } else { real }
+    }
+}
+
+#[tokio::main]
+async fn main() -> Result<()> {
+    let Cli { only, quick, stint, role } = Cli::parse();
+    if let Some(Role::Serve(args)) = role {
+        return yes::serve(args).await;
+    }
+    ensure!(quick || !cfg!(debug_assertions), "this is a debug build; use `make bench`, or pass --quick");
+    let own = std::env::current_exe()?;
+    let bench = Bench { stint: stint.unwrap_or_else(|| own.with_file_name("stint")), quick };
+    ensure!(bench.stint.is_file(), "there is no {}; `make bench` builds it", bench.stint.display());
+    stint_testbed::quiet();
+
+    let folder =
+        if quick { own.with_file_name("bench-quick") } else { stint_testbed::repository().join("docs") };
+    let (mut results, machine) = (Results::load(&folder)?, report::machine(&bench).await?);
+    for &measure in Measure::value_variants().iter().filter(|it| only.is_empty() || only.contains(it)) {
+        eprintln!("{measure}…");
+        let began = Instant::now();
+        let figures = measure.run(&bench).await.with_context(|| format!("cannot measure {measure}"))?;
+        figures.rows.iter().for_each(|row| println!("{row}"));
+        eprintln!("{measure} took {:.0?}", began.elapsed());
+        results.record(measure, &machine, figures);
+        results.save(&folder)?;
+    }
+    eprintln!("wrote {}", folder.join(report::PAGE).display());
+    Ok(())
+}

@@ -1,0 +1,61 @@
+//! The measures. Each checks that the work it timed was really done, and fails if not.
+
+mod allocation;
+mod check;
+mod creates;
+mod large;
+mod ledger;
+mod module;
+mod reviews;
+mod tenant;
+
+use std::fmt;
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+
+use crate::Bench;
+use crate::report::Figures;
+
+/// In the order of the table.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, clap::ValueEnum, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Measure {
+    /// Pod creates a second through a real API server.
+    Creates,
+    /// Ledger writes for 1,000 admissions.
+    Ledger,
+    /// Reviews a second straight at the host.
+    Reviews,
+    /// One pod through the module and natively.
+    Module,
+    /// Allocation from pools that are almost full.
+    Allocation,
+    /// `stint check` on 10,000 objects.
+    Check,
+    /// 150,000 pods under 1,000 quotas, from a fake API server.
+    Large,
+    /// 20,000 pods of one tenant on a real API server.
+    Tenant,
+}
+
+impl Measure {
+    pub(crate) async fn run(self, bench: &Bench) -> Result<Figures> {
+        match self {
+            Self::Creates => creates::run(bench).await,
+            Self::Ledger => ledger::run(bench).await,
+            Self::Reviews => reviews::run(bench).await,
+            Self::Module => module::run(bench).await,
+            Self::Allocation => allocation::run(bench),
+            Self::Check => check::run(bench).await,
+            Self::Large => large::run(bench).await,
+            Self::Tenant => tenant::run(bench).await,
+        }
+    }
+}
+
+impl fmt::Display for Measure {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&format!("{self:?}").to_lowercase())
+    }
+}

@@ -1,0 +1,62 @@
+//! One ordinary pod through the module, beside the same code built natively.
+//!
+//! The module's figures include restoring its memory after every call.
+
+use std::hint::black_box;
+
+use anyhow::{Result, ensure};
+use serde_json::json;
+use stint_api::{Phase, Policy, Record, Resource, Verdict};
+use stint_facts::Snapshot;
+use stint_policy::Chain;
+use stint_runtime::{Limits, Runtime};
+
+use crate::Bench;
+use crate::objects::{self, REVIEW, RUNNING_POD};
+use crate::report::{Figures, Row, Target};
+use crate::stats::{interleave, median, micros_each, ratio};
+
+pub(super) async fn run(bench: &Bench) -> Result<Figures> {
+    let module = Runtime::load(stint_module::POLICY, Limits::default())?;
+    let policies: [&dyn Policy; 2] = [&module, &Chain];
+    let mut cluster = Snapshot::default();
+    let namespace = json!({"metadata": {"name": "a-dev", "labels": {"tenant": "a"}}});
+    for (resource, object) in
+        [(Resource::NAMESPACES, namespace), (Resource::CLUSTER_QUOTAS, objects::quota("a"))]
+    {
+        cluster.store(Chain.measure(&resource, object.to_string().as_bytes())?);
+    }
+
+    let verdict = review(&module, &cluster)?;
+    let charged = verdict.charges.first().is_some_and(|charge| charge.lines.len() == 4);
+    ensure!(verdict.refusal.is_none() && charged, "the pod was not admitted under the quota: {verdict:?}");
+    ensure!(
+        verdict == review(&Chain, &cluster)? && measure(&module)? == measure(&Chain)?,
+        "the two builds disagree"
+    );
+
+    let (rounds, calls) = (bench.size(21, 1), bench.size(2000, 10));
+    let [wasm, native] =
+        interleave(rounds, async |side| micros_each(calls, || review(policies[side], &cluster))).await?;
+    let measured = interleave(rounds, async |side| micros_each(calls, || measure(policies[side]))).await?;
+    let ([measured, measured_natively], slowdown) = (measured.map(median), ratio(&wasm, &native));
+    ensure!(module.instances_made() == 1, "a call grew the module's memory");
+    Ok([
+        Row::new("One ordinary pod through the module", median(wasm), " µs").target(Target::Under(30.0)),
+        Row::new("The same, against the same code built natively", slowdown, "×")
+            .target(Target::AtMost(2.0))
+            .detail(format!("{:.1} µs natively", median(native))),
+        Row::new("Measuring a running pod for the watch, in the module", measured, " µs")
+            .detail(format!("{measured_natively:.1} µs natively")),
+    ]
+    .into())
+}
+
+fn review(policy: &dyn Policy, cluster: &Snapshot) -> Result<Verdict> {
+    let ask = policy.assess(Phase::Validate, black_box(REVIEW.as_bytes()))?;
+    Ok(policy.decide(&ask, &cluster.facts(&ask))?)
+}
+
+fn measure(policy: &dyn Policy) -> Result<Record> {
+    Ok(policy.measure(&Resource::PODS, black_box(RUNNING_POD.as_bytes()))?)
+}

@@ -1,0 +1,100 @@
+//! Reviews a second straight at the host, over HTTP/1.1.
+
+use std::time::Instant;
+
+use anyhow::{Result, ensure};
+use futures::TryStreamExt;
+use futures::future::try_join_all;
+use futures::stream::FuturesUnordered;
+use serde_json::json;
+use stint_testbed::{Certificates, Replica};
+
+use crate::connection::Connection;
+use crate::objects::{self, Pod};
+use crate::process::{cpu_time, tls_args};
+use crate::report::{Chart, Figures, Row, Side, Target, grouped};
+use crate::stats::{interleave, median, ratio};
+use crate::{Bench, yes};
+
+const NAMESPACES: usize = 20;
+const CONNECTIONS: usize = 16;
+
+/// Which pods are reviewed.
+#[derive(Clone, Copy, PartialEq)]
+enum Pods {
+    /// Each is held, and then measured and stored, as the watch would on a cluster.
+    New,
+    /// Each is read and decided, and found to be in the books already.
+    Repeated,
+}
+
+pub(super) async fn run(bench: &Bench) -> Result<Figures> {
+    let (mut rows, mut groups) = (Vec::new(), Vec::new());
+    for (pods, name) in [(Pods::Repeated, "the same pods again"), (Pods::New, "each pod new, and stored too")]
+    {
+        let [stint, yes] = compare(bench, pods).await?;
+        let [own, other] = [&stint, &yes].map(|side| median(side.rates.iter().copied()));
+        let measure = format!("Reviews a second at the host, against the yes-only webhook: {name}");
+        let detail = format!(
+            "{} against {}; {:.0} against {:.0} µs of CPU each",
+            grouped(own),
+            grouped(other),
+            stint.cpu_micros,
+            yes.cpu_micros
+        );
+        rows.push(
+            Row::new(measure, ratio(&stint.rates, &yes.rates), "×")
+                .target(Target::AtLeast(0.5))
+                .detail(detail),
+        );
+        let label = if pods == Pods::New { "new pods" } else { "same pods" };
+        groups.push((label.into(), vec![(Side::Stint, own), (Side::Yes, other)]));
+    }
+    Ok(Figures { rows, chart: Some(Chart { title: "Reviews a second straight at the host".into(), groups }) })
+}
+
+struct Outcome {
+    rates: Vec<f64>,
+    cpu_micros: f64,
+}
+
+async fn compare(bench: &Bench, pods: Pods) -> Result<[Outcome; 2]> {
+    let (certificates, folder) = (Certificates::generate()?, tempfile::tempdir()?);
+    let mut state: Vec<_> = (0..NAMESPACES).map(|index| objects::namespace(index, "a")).collect();
+    state.push(objects::quota("a"));
+    let path = folder.path().join("state.json");
+    std::fs::write(&path, json!({"apiVersion": "v1", "kind": "List", "items": state}).to_string())?;
+    let args = [tls_args(&certificates), vec!["--state".into(), path.into()]].concat();
+    let servers = [Replica::start(&bench.stint, args).await?, yes::start(&certificates).await?];
+
+    let (each, mut sent) = (bench.size(1500, 10), [0; 2]);
+    let turns = interleave::<2, _>(bench.size(9, 1), async |side| {
+        let opening = (0..CONNECTIONS).map(|_| Connection::open(&servers[side], &certificates));
+        let connections = try_join_all(opening).await?;
+        let (first, cpu, began) = (sent[side], cpu_time(&servers[side])?, Instant::now());
+        let clients = connections.into_iter().enumerate().map(async |(nth, mut connection)| {
+            let mut review = String::new();
+            for step in 0..each {
+                let serial = if pods == Pods::New { first + step * CONNECTIONS + nth } else { nth };
+                review.clear();
+                Pod { serial, namespace: serial % NAMESPACES }.review(&mut review);
+                connection.admit(&review).await?;
+            }
+            anyhow::Ok(())
+        });
+        clients.collect::<FuturesUnordered<_>>().try_collect::<()>().await?;
+        let reviews = each * CONNECTIONS;
+        let rate = reviews as f64 / began.elapsed().as_secs_f64();
+        sent[side] += reviews;
+        Ok((rate, (cpu_time(&servers[side])? - cpu) * 1e6 / reviews as f64))
+    })
+    .await?;
+
+    let expected = if pods == Pods::New { sent[0] } else { CONNECTIONS };
+    let counted = servers[0].metrics().await?.sum("stint_quota_used", &[("key", "pods")]);
+    ensure!(counted == Some(expected as f64), "the quota counts {counted:?} pods, not {expected}");
+    Ok(turns.map(|turns| Outcome {
+        rates: turns.iter().map(|(rate, _)| *rate).collect(),
+        cpu_micros: median(turns.iter().map(|(_, cpu)| *cpu)),
+    }))
+}

@@ -1,0 +1,103 @@
+//! A tenant on a real control plane.
+
+use std::time::Instant;
+
+use anyhow::{Context, Result, bail, ensure};
+use futures::{StreamExt, TryStreamExt, stream};
+use http::header::CONTENT_TYPE;
+use serde_json::{Value, json};
+use stint_testbed::{ControlPlane, PATIENCE, Stint, eventually};
+
+use crate::Bench;
+use crate::objects::{self, namespace_name};
+
+const NAME: &str = "a";
+
+/// One tenant, alone on its control plane.
+pub(crate) struct Tenant {
+    pub(crate) plane: ControlPlane,
+    pub(crate) namespaces: usize,
+    /// How many have been created. They go to each namespace in turn.
+    pub(crate) pods: usize,
+}
+
+impl Tenant {
+    pub(crate) async fn new(plane: ControlPlane, namespaces: usize) -> Result<Self> {
+        let cluster = plane.cluster();
+        let create = async |index| cluster.create(&objects::namespace(index, NAME)).await.map(drop);
+        stream::iter(0..namespaces).map(create).buffer_unordered(16).try_collect::<()>().await?;
+        Ok(Self { plane, namespaces, pods: 0 })
+    }
+
+    /// A tenant under one ClusterQuota that is far from its limits.
+    pub(crate) async fn under_stint(bench: &Bench, namespaces: usize) -> Result<(Self, Stint)> {
+        let tenant = Self::new(ControlPlane::start().await?, namespaces).await?;
+        let (stint, cluster) = (Stint::start(&bench.stint, &tenant.plane).await?, tenant.plane.cluster());
+        cluster.apply(&objects::quota(NAME)).await?;
+        cluster.wait_ready("ClusterQuota", NAME).await?;
+        Ok((tenant, stint))
+    }
+
+    /// Creates `count` pods, from `clients` that each wait for one before asking for the next.
+    /// Returns the pods a second. It is an error if any create fails.
+    pub(crate) async fn create_pods(&mut self, count: usize, clients: usize) -> Result<f64> {
+        let (client, namespaces) = (self.plane.client(), self.namespaces);
+        let create = async |serial: usize| {
+            let path = format!("/api/v1/namespaces/{}/pods", namespace_name(serial % namespaces));
+            let request = http::Request::post(path).header(CONTENT_TYPE, "application/json");
+            client.request_text(request.body(pod(serial).to_string().into_bytes())?).await?;
+            anyhow::Ok(())
+        };
+        let began = Instant::now();
+        let creates = stream::iter(self.pods..self.pods + count).map(create).buffer_unordered(clients);
+        let failures: Vec<_> = creates.filter_map(async |result| result.err()).collect().await;
+        let rate = count as f64 / began.elapsed().as_secs_f64();
+        if let Some(first) = failures.first() {
+            bail!("{} of {count} creates failed, the first with: {first:#}", failures.len());
+        }
+        self.pods += count;
+        Ok(rate)
+    }
+
+    /// Waits until the ClusterQuota's status counts exactly the pods that were created, and returns it.
+    pub(crate) async fn counted_by_stint(&self) -> Result<Value> {
+        eventually(PATIENCE, async || {
+            let status = self.plane.cluster().get("ClusterQuota", NAME).await?["status"].take();
+            Self::check_usage(&status["total"]["used"], self.pods)?;
+            Ok(status)
+        })
+        .await
+    }
+
+    /// Checks that `used` is what that many of the tenant's pods take.
+    pub(crate) fn check_usage(used: &Value, pods: usize) -> Result<()> {
+        let pods = pods as u64;
+        for (key, expected) in [
+            ("pods", pods.to_string()),
+            ("requests.cpu", format!("{}m", pods * 100)),
+            ("requests.memory", format!("{}Mi", pods * 128)),
+            ("limits.memory", format!("{}Mi", pods * 256)),
+        ] {
+            let amount = used[key].as_str().with_context(|| format!("there is no {key} in {used}"))?;
+            let same = amount.parse::<stint_api::Quantity>()? == expected.parse::<stint_api::Quantity>()?;
+            ensure!(same, "{key} is {amount}, not {expected}");
+        }
+        Ok(())
+    }
+
+    /// How many of the pods are in the namespace of this index.
+    pub(crate) fn pods_in(&self, namespace: usize) -> usize {
+        (self.pods + self.namespaces - 1 - namespace) / self.namespaces
+    }
+}
+
+pub(crate) fn pod(serial: usize) -> Value {
+    let container = json!({
+        "name": "web",
+        "image": "registry.example/web:1.4.2",
+        "ports": [{"containerPort": 8080}],
+        "resources": {"requests": {"cpu": "100m", "memory": "128Mi"}, "limits": {"cpu": "500m", "memory": "256Mi"}},
+    });
+    let metadata = json!({"name": format!("web-{serial}"), "labels": {"app": "web"}});
+    json!({"apiVersion": "v1", "kind": "Pod", "metadata": metadata, "spec": {"containers": [container]}})
+}
