@@ -4,11 +4,14 @@
 //! a tenant of its own.
 
 mod arithmetic;
+mod chart;
 mod churn;
 mod controllers;
 mod kinds;
 mod lifecycle;
 mod outage;
+mod pools;
+mod prediction;
 mod quota;
 mod replicas;
 mod support;

@@ -1,0 +1,189 @@
+//! stint as the chart runs it: with the rendered arguments, and its ServiceAccount's permissions.
+
+mod downtime;
+mod insight;
+mod release;
+
+use std::cell::Cell;
+use std::time::SystemTime;
+
+use anyhow::{Context, Result, ensure};
+use futures::future::try_join_all;
+use serde_json::json;
+use stint_testbed::{PATIENCE, eventually, refusal, repository};
+
+use self::release::Release;
+use crate::pools::addresses::drawing;
+use crate::pools::blocks::wait_block;
+use crate::pools::ports::node_ports;
+use crate::pools::{pool, refused, wait_event, wait_status};
+use crate::support::{STINT, Tenant, enforce, key, object, pod, quota, side_by_side, text};
+
+#[tokio::test]
+async fn an_installation_enforces_reports_and_never_deadlocks() -> Result<()> {
+    let mut release = Release::install("rbac.countKinds={leases.coordination.k8s.io}").await?;
+    side_by_side!(
+        a_quota_and_three_pools_are_enforced(&release),
+        a_quota_on_secrets_needs_the_opt_in(&release),
+        an_imported_quota_is_enforced(&release),
+        a_trial_warns(&release),
+    )
+    .await?;
+    side_by_side!(
+        insight::a_viewer_sees_one_allowance(&release),
+        insight::kubectl_shows_columns(&release),
+        insight::status_shows_the_tenants(&release),
+        insight::alerts_and_docs_name_served_metrics(&release),
+    )
+    .await?;
+
+    release.upgrade("rbac.countSecrets=true").await?;
+    release.cluster.wait_ready("ClusterQuota", "secretive").await?;
+    let secret = object("v1", "Secret", "secretive-0", "token", json!(null));
+    refused(release.cluster.create(&secret).await, "exceeded quota: secretive")?;
+
+    downtime::only_checked_writes_fail(&mut release).await?;
+    downtime::narrowing_frees_other_namespaces(&mut release).await?;
+    downtime::the_emergency_command_lasts_until_an_upgrade(&mut release).await
+}
+
+/// Leaves the tenant `acme` with two pods, a node port, two blocks and an address.
+async fn a_quota_and_three_pools_are_enforced(release: &Release) -> Result<()> {
+    let cluster = &release.cluster;
+    let hard = json!({"pods": 2, "persistentvolumeclaims": 5, "count/leases.coordination.k8s.io": 5});
+    let tenant = Tenant::new(cluster, "acme", 2, hard).await?;
+    release.plane.kubectl(["apply", "-f"])?.arg(repository().join("examples/pools")).stdout().await?;
+    release
+        .kubectl("wait --for=condition=Ready --timeout=170s portpools,uidpools,addresspools --all")
+        .await?;
+
+    for index in 0..2 {
+        let block = wait_block(cluster, tenant.namespace(index)).await?;
+        let pod = cluster.create(&tenant.pod(index)).await?;
+        assert_eq!(format!("{}/10000", pod["spec"]["securityContext"]["runAsUser"]), block);
+    }
+    refused(cluster.create(&tenant.pod(2)).await, "exceeded quota: acme")?;
+    wait_event(cluster, "acme", "QuotaExceeded", "pods acme-0/pod-2").await?;
+
+    let ports = cluster.create(&node_ports("acme-0", "web", &[None])).await?;
+    assert_eq!(ports["spec"]["ports"][0]["nodePort"], 30010);
+    refused(cluster.create(&node_ports("default", "web", &[Some(30011)])).await, "belongs to PortPool acme")?;
+    assert_eq!(
+        cluster.create(&drawing("acme-1", "door", "edge")).await?["spec"]["loadBalancerIP"],
+        "192.0.2.2"
+    );
+    refused(cluster.create(&drawing("default", "door", "edge")).await, "does not select this namespace")?;
+
+    wait_status(cluster, "ClusterQuota", "acme", |it| it["total"]["used"]["pods"] == "2").await?;
+    for (kind, name, used) in [("PortPool", "acme", 1), ("UIDPool", "acme", 2), ("AddressPool", "edge", 1)] {
+        wait_status(cluster, kind, name, |status| status["used"] == used && status["held"] == 0).await?;
+    }
+    Ok(())
+}
+
+async fn a_quota_on_secrets_needs_the_opt_in(release: &Release) -> Result<()> {
+    let cluster = &release.cluster;
+    Tenant::unlimited(cluster, "secretive", 1).await?;
+    cluster.create(&quota("secretive", "secretive", json!({"secrets": 0}))).await?;
+    let uncounted = |status: &serde_json::Value| status["conditions"][0]["reason"] == "CannotCount";
+    let ready = wait_status(cluster, "ClusterQuota", "secretive", uncounted).await?["conditions"][0].take();
+    assert_eq!(ready["status"], "False");
+    assert!(text(&ready["message"]).contains(r#"cannot list resource "secrets""#), "{ready}");
+
+    let secret = |namespace| object("v1", "Secret", namespace, "token", json!(null));
+    eventually(PATIENCE, async || {
+        let status = refusal(cluster.dry_run(&secret("secretive-0")).await)?;
+        ensure!(status.code == 503 && status.message.contains("secrets"), "{status:?}");
+        Ok(())
+    })
+    .await?;
+    cluster.create(&secret("default")).await.map(drop)
+}
+
+async fn an_imported_quota_is_enforced(release: &Release) -> Result<()> {
+    const OPENSHIFT: &str = "
+apiVersion: quota.openshift.io/v1
+kind: ClusterResourceQuota
+metadata: {name: for-user}
+spec:
+  selector:
+    annotations: {openshift.io/requester: dev}
+    labels: null
+  quota:
+    hard: {pods: '1'}
+";
+    let cluster = &release.cluster;
+    for name in ["project-a", "project-b"] {
+        let metadata = json!({"name": name, "annotations": {"openshift.io/requester": "dev"}});
+        cluster.create(&json!({"apiVersion": "v1", "kind": "Namespace", "metadata": metadata})).await?;
+    }
+    let imported = release.plane.command(STINT).args(["import", "-f", "-"]).stdin(OPENSHIFT).stdout().await?;
+    release.plane.kubectl(["apply", "-f", "-"])?.stdin(imported).stdout().await?;
+    cluster.wait_ready("ClusterQuota", "for-user").await?;
+
+    cluster.create(&pod("default", "unselected")).await?;
+    cluster.create(&pod("project-a", "web")).await?;
+    refused(cluster.create(&pod("project-b", "web")).await, "exceeded quota: for-user")
+}
+
+async fn a_trial_warns(release: &Release) -> Result<()> {
+    let tenant = Tenant::unlimited(&release.cluster, "trial", 1).await?;
+    let quota = quota("trial", "trial", json!({"pods": 0}));
+    let ports = pool("PortPool", "trial", json!({"nodePorts": ["30200"]}));
+    for (mut rule, object, check, warning) in [
+        (quota, tenant.pod(0), "quota", "exceeded quota: trial"),
+        (
+            ports,
+            node_ports("trial-0", "web", &[Some(30201)]),
+            "node-ports",
+            "30201 is outside PortPool trial",
+        ),
+    ] {
+        rule["spec"]["enforcement"] = json!("Warn");
+        enforce(&release.cluster, &rule).await?;
+        let output = release.plane.kubectl(["create", "-f", "-"])?.stdin(object.to_string()).output().await?;
+        let warnings: Vec<_> = output.stderr.lines().filter(|line| line.starts_with("Warning: ")).collect();
+        ensure!(
+            output.status.success() && matches!(warnings[..], [it] if it.contains(warning)),
+            "{output:?}"
+        );
+        let labels = [("check", check), ("enforcement", "warn")];
+        assert_eq!(release.metrics().await?.sum("stint_violations_total", &labels), Some(1.0), "{check}");
+    }
+    Ok(())
+}
+
+#[tokio::test]
+async fn certificates_rotate_under_load_with_no_failed_request() -> Result<()> {
+    let release = Release::install("tls.lifetime=20s").await?;
+    let cluster = &release.cluster;
+    let tenant = Tenant::new(cluster, "busy", 2, json!({"pods": 1000})).await?;
+    let expiries = async || {
+        let each = release.replicas.iter().map(async |replica| {
+            let expiry = replica.metrics().await?.sum("stint_certificate_expiry_timestamp_seconds", &[]);
+            expiry.context("a replica has no certificate")
+        });
+        try_join_all(each).await
+    };
+    let first = expiries().await?.into_iter().fold(0.0, f64::max);
+
+    let (rotated, writes) = (Cell::new(false), Cell::new(0));
+    let client = async || {
+        while !rotated.get() {
+            let pod = tenant.pod(writes.replace(writes.get() + 1));
+            cluster.create(&pod).await?;
+            cluster.delete("Pod", &key(&pod)).await?;
+        }
+        anyhow::Ok(())
+    };
+    // By then the first certificate has expired, and the second has been replaced too.
+    let rotation = eventually(PATIENCE, async || {
+        let (expiries, now) = (expiries().await?, SystemTime::UNIX_EPOCH.elapsed()?.as_secs_f64());
+        ensure!(now > first + 5.0 && expiries.iter().all(|&it| it > first + 19.0), "still at {expiries:?}");
+        rotated.set(true);
+        Ok(())
+    });
+    tokio::try_join!(rotation, client(), client(), client())?;
+    assert!(writes.get() > 20, "only {} writes", writes.get());
+    Ok(())
+}

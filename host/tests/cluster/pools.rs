@@ -1,0 +1,139 @@
+//! The three kinds of pool, with two replicas.
+
+pub(crate) mod addresses;
+pub(crate) mod blocks;
+pub(crate) mod ports;
+
+use std::fmt::Debug;
+
+use anyhow::{Result, ensure};
+use futures::future::try_join_all;
+use serde_json::{Value, json};
+use stint_testbed::{Cluster, ControlPlane, PATIENCE, Stint, eventually, refusal};
+
+use crate::support::{STINT, Tenant, enforce, forbidden, side_by_side, text};
+
+#[tokio::test]
+async fn every_value_has_one_holder() -> Result<()> {
+    let plane = ControlPlane::start().await?;
+    let stint = Stint::builder(STINT).replicas(2).start(&plane).await?;
+    let cluster = &plane.cluster();
+
+    // Together, the races would swamp an API server on a small machine.
+    ports::thirty_services_get_the_seventeen_free_ports(cluster).await?;
+    blocks::forty_namespaces_get_disjoint_blocks(cluster).await?;
+    addresses::one_of_twenty_services_wins_an_address(cluster).await?;
+    side_by_side!(
+        ports::a_refused_second_port_leaves_the_first_free(cluster),
+        ports::a_service_keeps_its_ports_through_changes(cluster),
+        ports::a_load_balancer_gets_the_ports_that_it_needs(cluster),
+        ports::a_port_is_free_as_soon_as_its_service_is_deleted(cluster),
+        ports::host_ports_have_an_owner(cluster),
+        ports::what_is_older_than_a_pool_is_reported_and_works(cluster),
+        blocks::a_sound_block_stays(cluster),
+        blocks::repair_fills_blanks_and_reports_the_rest(cluster),
+        blocks::a_full_pool_admits_no_namespace_and_no_pod(cluster),
+        blocks::pods_run_inside_their_block(cluster),
+        addresses::an_annotation_gets_the_next_free_address(cluster),
+        addresses::a_status_cannot_take_an_address(cluster),
+        addresses::one_namespace_may_share_an_address(cluster),
+        addresses::a_claim_outlasts_its_service(cluster),
+    )
+    .await?;
+    ports::a_namespace_without_a_pool_is_steered(cluster).await?;
+    for replica in &stint.replicas {
+        let decisions = replica.metrics().await?.sum("stint_decisions_total", &[("outcome", "allowed")]);
+        ensure!(decisions > Some(0.0), "one replica admitted nothing");
+    }
+    deleted_ledgers_are_rebuilt_with_the_same_holders(cluster).await
+}
+
+/// Builds on the three pools that the races above have filled.
+async fn deleted_ledgers_are_rebuilt_with_the_same_holders(cluster: &Cluster) -> Result<()> {
+    let pools = [("PortPool", "rush"), ("UIDPool", "crowd"), ("AddressPool", "contest")];
+    let statuses = async || {
+        let each = pools
+            .map(async |(kind, name)| anyhow::Ok(cluster.wait_ready(kind, name).await?["status"].take()));
+        try_join_all(each).await
+    };
+    let before = statuses().await?;
+    for ledger in cluster.list("Ledger", None).await? {
+        cluster.delete("Ledger", text(&ledger["metadata"]["name"])).await?;
+    }
+    for (kind, name) in pools {
+        wait_status(cluster, kind, name, |status| status["conditions"][0]["reason"] == "LedgerLost").await?;
+    }
+    let undecided = refusal(cluster.create(&blocks::namespace("crowd-early", "crowd", None)).await)?;
+    ensure!(undecided.code == 503 && undecided.message.contains("ledger"), "{undecided:?}");
+
+    let after = statuses().await?;
+    for ((kind, name), (before, after)) in pools.into_iter().zip(before.iter().zip(&after)) {
+        assert_eq!(after["holders"], before["holders"]);
+        wait_status(cluster, kind, name, |status| status["ledger"] != before["ledger"]).await?;
+    }
+
+    // Admission knows those holders too.
+    let holder = &after[0]["holders"][5];
+    let extra = ports::node_ports("rush-0", "extra", &[None]);
+    refused(cluster.create(&extra).await, "PortPool rush is full")?;
+    cluster.delete("Service", &format!("{}/{}", text(&holder["namespace"]), text(&holder["name"]))).await?;
+    let freed = eventually(PATIENCE, async || cluster.create(&extra).await).await?;
+    assert_eq!(freed["spec"]["ports"][0]["nodePort"].to_string(), holder["value"]);
+
+    let block = text(&after[1]["holders"][0]["value"]);
+    refused(cluster.create(&blocks::namespace("crowd-copy", "crowd", Some(block))).await, "is taken by")?;
+    let late = addresses::asking("contest-0", "late", text(&after[2]["holders"][0]["value"]));
+    refused(cluster.create(&late).await, "is taken by")
+}
+
+/// A pool for the namespaces labelled `tenant: NAME`.
+pub(crate) fn pool(kind: &str, name: &str, mut spec: Value) -> Value {
+    spec["namespaceSelector"] = json!({"matchLabels": {"tenant": name}});
+    json!({"apiVersion": "stint.dev/v1alpha1", "kind": kind, "metadata": {"name": name}, "spec": spec})
+}
+
+/// Creates a tenant with two namespaces, and then its pool.
+async fn pooled(cluster: &Cluster, kind: &str, name: &str, spec: Value) -> Result<Tenant> {
+    let tenant = Tenant::unlimited(cluster, name, 2).await?;
+    enforce(cluster, &pool(kind, name, spec)).await?;
+    Ok(tenant)
+}
+
+/// Checks that stint refused a write with a 403 that gives `cause`.
+pub(crate) fn refused<T: Debug>(result: Result<T>, cause: &str) -> Result<()> {
+    let message = forbidden(result).map_err(|error| error.context(format!("expected {cause:?}")))?;
+    ensure!(message.contains(cause), "expected {cause:?}, but got {message:?}");
+    Ok(())
+}
+
+/// The writes that were admitted. Each of the others must have been refused for `cause`.
+fn winners(results: Vec<Result<Value>>, cause: &str) -> Result<Vec<Value>> {
+    let (won, lost): (Vec<_>, Vec<_>) = results.into_iter().partition(Result::is_ok);
+    lost.into_iter().try_for_each(|result| refused(result, cause))?;
+    won.into_iter().collect()
+}
+
+pub(crate) async fn wait_status(
+    cluster: &Cluster,
+    kind: &str,
+    name: &str,
+    wanted: impl Fn(&Value) -> bool,
+) -> Result<Value> {
+    eventually(PATIENCE, async || {
+        let status = cluster.get(kind, name).await?["status"].take();
+        ensure!(wanted(&status), "the status of {kind} {name} is {status}");
+        Ok(status)
+    })
+    .await
+}
+
+pub(crate) async fn wait_event(cluster: &Cluster, name: &str, reason: &str, note: &str) -> Result<()> {
+    eventually(PATIENCE, async || {
+        let mut events = cluster.list("Event", Some("default")).await?;
+        events.retain(|event| event["involvedObject"]["name"] == name);
+        let found = events.iter().any(|it| it["reason"] == reason && text(&it["message"]).contains(note));
+        ensure!(found, "no {reason} Event says {note:?}: {}", json!(events));
+        Ok(())
+    })
+    .await
+}
