@@ -3,7 +3,9 @@
 use std::sync::{Arc, MutexGuard};
 
 use event_listener::EventListener;
-use stint_api::{Enforcement, Facts, ObjectKey, Phase, Policy, Space, Span, Text, Usage, Verdict, Version};
+use stint_api::{
+    Enforcement, Facts, ObjectKey, Phase, Policy, Space, Span, Text, Usage, Verdict, Version, Write,
+};
 
 use super::{Review, Undecided};
 use crate::book::{Book, Entered, Obstacle, Ticket};
@@ -161,6 +163,12 @@ impl<E: Environment> Review<'_, E> {
             .collect::<Vec<_>>()
             .into_iter();
         while let Some((Need { hold, growth, cursors }, slot, book)) = needs.next() {
+            // An update that has been overtaken cannot land, and may never come to take up an offer.
+            if let (Phase::Mutate, Some(write @ Write::Update { .. })) = (self.ask.phase, self.ask.write)
+                && book.count.proof_of(&self.key, write).is_some()
+            {
+                continue;
+            }
             if !self.holding.iter().any(|held| Arc::ptr_eq(held, slot)) {
                 self.holding.push(slot.clone());
             }

@@ -12,6 +12,12 @@ fn ten_thousand_stories_keep_every_promise_and_meet_every_event() {
     }
 }
 
+/// In this story an overtaken update is offered a port that its old object had.
+#[test]
+fn an_overtaken_update_leaves_no_offer() {
+    simulate(39_645, false, None).unwrap_or_else(|failure| panic!("{failure}"));
+}
+
 #[test]
 fn a_seed_always_tells_the_same_story() {
     for seed in 0..50 {
