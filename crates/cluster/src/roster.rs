@@ -8,6 +8,7 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use futures::future::{OptionFuture, try_join_all};
+use serde::de::DeserializeOwned;
 use serde_json::json;
 use stint_api::{Resource, Spec, Version};
 use stint_ledger::{ApiError, Environment, Moment, Position, Replica};
@@ -19,6 +20,7 @@ use crate::leases::{Leases, RENEWAL, Seen};
 
 const PREFIX: &str = "stint-replica-";
 const SEEN: &str = "stint.dev/seen";
+const UNCOUNTABLE: &str = "stint.dev/uncountable";
 
 /// How long after a renewal began its replica may decide.
 const TERM: Duration = Duration::from_secs(8);
@@ -43,9 +45,13 @@ pub(crate) async fn attend(replica: &Replica<Live>, leases: &Leases) {
             Position::At(version) => Some((resource, version)),
             _ => None,
         });
+        let watched = replica.watched().into_iter();
+        let uncountable = watched.filter(|it| matches!(replica.position(it), Position::Uncountable(_)));
         let mut lease = Leases::renewed(&name, &replica.config().replica, TERM);
-        lease["metadata"]["annotations"] =
-            json!({ SEEN: json!(seen.collect::<BTreeMap<_, _>>()).to_string() });
+        lease["metadata"]["annotations"] = json!({
+            SEEN: json!(seen.collect::<BTreeMap<_, _>>()).to_string(),
+            UNCOUNTABLE: json!(uncountable.collect::<Vec<_>>()).to_string(),
+        });
         if let Err(error) = env.api.apply(&path, &lease).await {
             if !std::mem::replace(&mut failing, true) {
                 tracing::warn!(%error, "cannot renew this replica's Lease; trying again");
@@ -94,34 +100,41 @@ pub(crate) async fn leave(replica: &Replica<Live>, leases: &Leases) -> Result<()
     replica.env().api.delete(&own_path(replica, leases).0, None).await
 }
 
-/// How far each live replica has seen each kind of spec.
-pub(crate) struct Roster(Vec<(String, BTreeMap<Resource, Version>)>);
+/// What each live replica has noted in its Lease.
+pub(crate) struct Roster(Vec<Attendance>);
+
+struct Attendance {
+    replica: String,
+    /// How far it has seen each kind of spec.
+    seen: BTreeMap<Resource, Version>,
+    uncountable: Vec<Resource>,
+}
 
 impl Roster {
     pub(crate) async fn read(api: &Api, leases: &Leases) -> Result<Self, Error> {
         let live = leases.read_live(api).await?;
         let attendance = |seen: &Seen| {
-            let name = seen
-                .lease
-                .metadata
-                .name
-                .as_ref()?
-                .strip_prefix(PREFIX)
-                .filter(|_| seen.since.elapsed() < DEATH)?;
-            let noted =
-                seen.lease.metadata.annotations.as_ref().and_then(|annotations| annotations.get(SEEN));
-            Some((
-                name.to_owned(),
-                noted.and_then(|json| serde_json::from_str(json).ok()).unwrap_or_default(),
-            ))
+            let name = seen.lease.metadata.name.as_ref()?;
+            let replica = name.strip_prefix(PREFIX).filter(|_| seen.since.elapsed() < DEATH)?.to_owned();
+            Some(Attendance { replica, seen: noted(seen, SEEN), uncountable: noted(seen, UNCOUNTABLE) })
         };
         Ok(Self(live.iter().filter_map(attendance).collect()))
     }
 
     /// A replica that has not seen `resource` up to `version`.
     pub(crate) fn behind(&self, resource: &Resource, version: Version) -> Option<&str> {
-        self.0.iter().find(|(_, seen)| seen.get(resource) < Some(&version)).map(|(name, _)| name.as_str())
+        self.0.iter().find(|it| it.seen.get(resource) < Some(&version)).map(|it| it.replica.as_str())
     }
+
+    /// A replica that cannot count `resource`.
+    pub(crate) fn blind_to(&self, resource: &Resource) -> Option<&str> {
+        self.0.iter().find(|it| it.uncountable.contains(resource)).map(|it| it.replica.as_str())
+    }
+}
+
+fn noted<T: DeserializeOwned + Default>(seen: &Seen, key: &str) -> T {
+    let json = seen.lease.metadata.annotations.as_ref().and_then(|annotations| annotations.get(key));
+    json.and_then(|json| serde_json::from_str(json).ok()).unwrap_or_default()
 }
 
 /// Deletes the Leases of dead replicas, for ever.

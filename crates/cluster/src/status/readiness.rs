@@ -1,7 +1,7 @@
 //! `Ready` means enforced: counted, sent to stint, and known to every replica.
 
-use stint_api::Violation;
 use stint_api::status::Condition;
+use stint_api::{Limit, Rule, Violation};
 use stint_ledger::{Position, SpecReport, Standing};
 
 use crate::roster::Roster;
@@ -51,13 +51,18 @@ impl Readiness {
     }
 
     pub(super) fn acknowledged(spec: &SpecReport, roster: &Roster) -> Self {
-        match roster.behind(&spec.stored.key.resource, spec.since) {
-            Some(replica) => Self::NotReady(
-                "WaitingForReplicas",
-                format!("replica {replica} has not seen this generation"),
-            ),
-            None => Self::Ready,
-        }
+        let behind = roster.behind(&spec.stored.key.resource, spec.since);
+        let behind = behind.map(|replica| format!("replica {replica} has not seen this generation"));
+        // Each replica finds out by itself that a permission or a CRD has arrived.
+        let blind = || {
+            let Ok(Rule::Quota(quota)) = &spec.spec.rule else { return None };
+            quota.limits.iter().find_map(|Limit { resource, .. }| {
+                roster
+                    .blind_to(resource)
+                    .map(|replica| format!("replica {replica} cannot count {resource} yet"))
+            })
+        };
+        behind.or_else(blind).map_or(Self::Ready, |message| Self::NotReady("WaitingForReplicas", message))
     }
 
     /// The condition that follows `before`, if it is known.
