@@ -152,7 +152,13 @@ impl Reporter<'_> {
         );
         for (result, key, uid, next) in results.buffer_unordered(WRITES_AT_ONCE).collect::<Vec<_>>().await {
             match result {
-                Ok(_) => drop(self.written.insert(uid, next)),
+                Ok(_) => {
+                    let after = next.ready.clone();
+                    let before = self.written.insert(uid, next).and_then(|written| written.ready);
+                    if let Some(after) = after {
+                        log_readiness(&key, before.as_ref(), &after);
+                    }
+                }
                 Err(error) if error.is(404) => {}
                 Err(error) => tracing::warn!(object = %key, %error, "cannot write a status"),
             }
@@ -192,6 +198,20 @@ impl Reporter<'_> {
         // Until the write has succeeded, it is tried again at the usual rate.
         (written.revision, written.not_before) = (None, not_before);
         Some((key.clone(), uid, json!({ "metadata": { "uid": uid }, "status": patch }), next))
+    }
+}
+
+/// A status keeps no history, so the log does.
+fn log_readiness(key: &ObjectKey, before: Option<&Condition>, after: &Condition) {
+    let Condition { status, reason, message, observed_generation, .. } = after;
+    match before {
+        Some(before) if before.reason == *reason => {}
+        _ if status == "True" => tracing::info!(object = %key, "Ready"),
+        // A new spec is briefly not Ready as a matter of course.
+        Some(before) if before.status == "True" && before.observed_generation == *observed_generation => {
+            tracing::warn!(object = %key, reason, cause = message, "no longer Ready");
+        }
+        _ => tracing::info!(object = %key, reason, cause = message, "not Ready"),
     }
 }
 
