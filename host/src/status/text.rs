@@ -1,5 +1,6 @@
 //! The report for people.
 
+use std::cmp::Reverse;
 use std::fmt::{self, Display, Formatter};
 
 use anstyle::{AnsiColor, Style};
@@ -87,7 +88,7 @@ impl Page<'_> {
             let shares =
                 quota.namespaces.iter().filter_map(|it| Some((&it.namespace, *it.used.get(resource)?)));
             let mut shares: Vec<_> = shares.filter(|(_, used)| used.is_positive()).collect();
-            shares.sort_by(|a, b| b.1.cmp(&a.1));
+            shares.sort_by_key(|&(_, used)| Reverse(used));
             let row = |&(namespace, used): &(_, Quantity)| {
                 Line::Row(format!("  {namespace}"), format!("{}  {used}", bar(used, Quantity::ZERO)))
             };
