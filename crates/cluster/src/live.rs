@@ -12,6 +12,11 @@ use crate::Metrics;
 use crate::api::{Api, Collection, Depth, Error, Identified, Identity, escape, own_path};
 use crate::clock::{self, Clock};
 
+/// How many seconds a pod goes on costing after its time in deletion is up. The API server deletes
+/// in two writes, and the first can end that time at once. Room that was freed between the two
+/// would let a tenant have one pod more than its limit.
+const LINGER: i64 = 10;
+
 /// A policy that can be shared between threads.
 pub(crate) type SharedPolicy = Box<dyn Policy + Send + Sync>;
 
@@ -54,7 +59,8 @@ impl Live {
         let measured = attempt()
             .or_else(|error| if let PolicyError::Failed(_) = error { attempt() } else { Err(error) });
         let record = measured.or_else(|error| Record::unreadable(resource, json, error.to_string()));
-        record.map_err(|error| Error::Garbled(error.to_string()))
+        let record = record.map_err(|error| Error::Garbled(error.to_string()))?;
+        Ok(Record { lapses_at: record.lapses_at.map(|at| at.saturating_add(LINGER)), ..record })
     }
 
     async fn metadata(&self, resource: &Resource) -> Result<Collection, Error> {
