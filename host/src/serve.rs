@@ -13,6 +13,7 @@ use std::sync::Arc;
 use anyhow::Context;
 use stint_cluster::{Cluster, Metrics};
 use stint_server::{ClientCa, Limits, Server};
+use tokio::runtime::{Builder, Handle, Runtime};
 use tokio::signal::unix::{SignalKind, signal};
 use tokio_util::sync::CancellationToken;
 
@@ -27,18 +28,20 @@ pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
     if let Err(error) = rlimit::increase_nofile_limit(1 << 16) {
         tracing::warn!(%error, "cannot raise the limit on open files");
     }
-    let runtime = tokio::runtime::Runtime::new()?;
-    runtime.block_on(async {
+    // Reviews have threads of their own, so that none waits behind a list or the leader's reports.
+    let reviews = Builder::new_multi_thread().thread_name("reviews").enable_all().build()?;
+    let reviews = reviews.handle();
+    Runtime::new()?.block_on(async {
         let (metrics, policy) = (Metrics::default(), crate::policy::load(args.policy.as_deref())?);
         if !args.state.is_empty() {
-            return serve(backend::in_memory(policy, &args)?, None, metrics, &args).await;
+            return serve(backend::in_memory(policy, &args)?, None, metrics, reviews, &args).await;
         }
         let mut config = crate::kubeconfig::load(args.kubeconfig.as_deref()).await?;
         // Each caller retries in its own way, and a review must not wait out a hidden pause.
         config.default_retry = false;
         let client = kube::Client::try_from(config).context("cannot use the kubeconfig")?;
         let cluster = Cluster::start(client.clone(), policy, args.ledger(), &args.namespace, metrics.clone());
-        serve(cluster, Some(client), metrics, &args).await
+        serve(cluster, Some(client), metrics, reviews, &args).await
     })?;
     Ok(ExitCode::SUCCESS)
 }
@@ -47,10 +50,11 @@ async fn serve(
     backend: impl Backend,
     client: Option<kube::Client>,
     metrics: Metrics,
+    reviews: &Handle,
     args: &Args,
 ) -> anyhow::Result<()> {
     let backend = Arc::new(backend);
-    let outcome = listen(&backend, client, metrics, args).await;
+    let outcome = listen(&backend, client, metrics, reviews, args).await;
     backend.stop().await;
     outcome
 }
@@ -59,6 +63,7 @@ async fn listen(
     backend: &Arc<impl Backend>,
     client: Option<kube::Client>,
     metrics: Metrics,
+    reviews: &Handle,
     args: &Args,
 ) -> anyhow::Result<()> {
     let certificate = tls::certificate(&args.tls, client, &args.namespace)?;
@@ -66,10 +71,12 @@ async fn listen(
         args.client_ca.as_ref().map(ClientCa::from_file).transpose().context("cannot use --client-ca")?;
     let webhook = Webhook { backend: backend.clone(), metrics: metrics.clone() };
     let server = Server::new(webhook, &certificate, client_ca, Limits::default())?;
-    let bind = |flag, address| {
+    let bind = |flag, address, runtime: &Handle| {
+        let _polled_by = runtime.enter();
         stint_server::bind(address).with_context(|| format!("cannot listen on {address} ({flag})"))
     };
-    let (listener, admin) = (bind("--listen", args.listen)?, bind("--admin-listen", args.admin_listen)?);
+    let listener = bind("--listen", args.listen, reviews)?;
+    let admin = bind("--admin-listen", args.admin_listen, &Handle::current())?;
     let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
     tracing::info!(webhook = %listener.local_addr()?, admin = %admin.local_addr()?, version = env!("CARGO_PKG_VERSION"), "listening");
 
@@ -78,7 +85,7 @@ async fn listen(
     tokio::spawn(stint_server::serve_admin(admin, probes.clone(), CancellationToken::new()));
 
     let drain = CancellationToken::new();
-    let serving = tokio::spawn(server.serve(listener, drain.clone()));
+    let serving = reviews.spawn(server.serve(listener, drain.clone()));
     tokio::select! {
         _ = terminate.recv() => {}
         _ = interrupt.recv() => {}

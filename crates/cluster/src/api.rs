@@ -18,7 +18,7 @@ use stint_api::{Resource, Text, Uid, Version};
 
 pub(crate) use self::discovery::Served;
 pub(crate) use self::list::Collection;
-pub(crate) use self::watch::{Sink, follow};
+pub(crate) use self::watch::{Outage, Sink, follow};
 
 /// How long a call on one object may take.
 const CALL_TIMEOUT: Duration = Duration::from_secs(5);
@@ -40,6 +40,11 @@ pub(crate) enum Error {
 impl Error {
     pub(crate) fn is(&self, wanted: u16) -> bool {
         matches!(self, Self::Refused { code, .. } if *code == wanted)
+    }
+
+    /// Whether trying again will not help until someone installs or permits something.
+    pub(crate) fn is_lasting(&self) -> bool {
+        matches!(self, Self::Refused { code: 403..=405, .. } | Self::Garbled(_))
     }
 
     fn refusal(code: u16, body: &[u8]) -> Self {

@@ -68,6 +68,7 @@ impl Leases {
 
 impl Sink for Leases {
     type Item = (String, Seen);
+    type List = Vec<Self::Item>;
 
     async fn locate(&self, _: &Api) -> Result<Collection, Error> {
         Ok(self.collection())

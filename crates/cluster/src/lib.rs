@@ -13,6 +13,7 @@ mod election;
 mod events;
 mod handlers;
 mod leases;
+mod listing;
 mod live;
 mod memory;
 mod metrics;

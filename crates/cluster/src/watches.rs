@@ -1,8 +1,8 @@
 //! The watches that feed the books. They start and stop as quotas and pools name kinds.
 
-use std::collections::BTreeMap;
-use std::sync::Arc;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::atomic::{AtomicBool, AtomicI64, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use serde::Deserialize;
@@ -10,10 +10,11 @@ use stint_api::{Record, Resource, Spec, Version};
 use stint_ledger::{Ledger, Position, Replica};
 use tokio::task::JoinSet;
 
-use crate::api::{Api, Collection, Depth, Error, Sink, follow, own_path};
+use crate::api::{Api, Collection, Depth, Error, Outage, Sink, follow, own_path};
 use crate::chain::Chain;
 use crate::events::Events;
 use crate::handlers::{StuckPods, Unreadable};
+use crate::listing::Listing;
 use crate::{Live, clock, live};
 
 /// An API server that has just started refuses what it will soon serve. Books that are merely stale
@@ -39,7 +40,7 @@ pub(crate) async fn run(replica: Arc<Replica<Live>>, chain: Arc<Chain>, events: 
     let mut watches: BTreeMap<_, _> =
         standing.iter().map(|resource| (resource.clone(), start(resource))).collect();
     let mut ledgers = JoinSet::new();
-    ledgers.spawn(follow(api.clone(), Ledgers(replica.clone())));
+    ledgers.spawn(follow(api.clone(), Ledgers(replica.clone(), Mutex::default())));
     loop {
         let changed = replica.specs_changed();
         let mut wanted = replica.watched();
@@ -72,6 +73,7 @@ struct Objects {
 
 impl Sink for Objects {
     type Item = Record;
+    type List = Listing;
 
     async fn locate(&self, api: &Api) -> Result<Collection, Error> {
         let served = api.discover(&self.resource).await?;
@@ -91,10 +93,10 @@ impl Sink for Objects {
             .ok()
     }
 
-    fn listed(&self, records: Vec<Record>, version: Version) {
+    fn listed(&self, records: Listing, version: Version) {
         tracing::info!(resource = %self.resource, objects = records.len(), "listed");
         self.failing.store(false, Ordering::Relaxed);
-        self.replica.listed(&self.resource, records, version);
+        self.replica.listed_from(&self.resource, records.into_records(), version);
         self.replica.all_stored(&self.resource).iter().for_each(|stored| self.chain.notice(stored));
     }
 
@@ -132,25 +134,32 @@ impl Sink for Objects {
         }
     }
 
-    fn failed(&self, error: &Error, outage: Duration) {
+    fn failed(&self, error: &Error, Outage { failing, refused }: Outage) {
         self.replica.env().metrics.watch_failure(&self.resource);
         if !self.failing.swap(true, Ordering::Relaxed) {
             tracing::warn!(resource = %self.resource, %error, "cannot watch; trying again");
         }
         let listed = matches!(self.replica.position(&self.resource), Position::At(_));
-        let lasting =
-            [403, 404, 405].into_iter().any(|code| error.is(code)) || matches!(error, Error::Garbled(_));
-        if lasting && (!listed || outage > GRACE) {
+        // A kind whose API is down must not keep a new replica from its first sync.
+        let given_up = if listed { refused > Some(GRACE) } else { refused.is_some() || failing > GRACE };
+        if given_up {
             self.replica.forget(&self.resource, Some(&error.to_string()));
         }
     }
 }
 
-/// A ledger's deletion that a relist missed is found out at the next write, which conflicts.
-struct Ledgers(Arc<Replica<Live>>);
+/// The ledgers, and the names of those that have been seen, to tell which a list lacks.
+struct Ledgers(Arc<Replica<Live>>, Mutex<BTreeSet<String>>);
+
+impl Ledgers {
+    fn names(&self) -> MutexGuard<'_, BTreeSet<String>> {
+        self.1.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
 
 impl Sink for Ledgers {
     type Item = (String, Ledger);
+    type List = Vec<Self::Item>;
 
     async fn locate(&self, _: &Api) -> Result<Collection, Error> {
         Ok(Collection::new(own_path(&Resource::LEDGERS), Depth::Whole))
@@ -160,19 +169,23 @@ impl Sink for Ledgers {
         live::parse_ledger(json.as_bytes()).ok()
     }
 
-    fn listed(&self, ledgers: Vec<Self::Item>, _: Version) {
+    fn listed(&self, ledgers: Vec<Self::Item>, version: Version) {
+        let before = std::mem::take(&mut *self.names());
         ledgers.into_iter().for_each(|ledger| self.changed(ledger));
+        before.difference(&self.names()).for_each(|gone| self.0.observe_ledger(gone, version, None));
     }
 
     fn changed(&self, (name, ledger): Self::Item) {
         self.0.observe_ledger(&name, ledger.version, Some(ledger));
+        self.names().insert(name);
     }
 
     fn deleted(&self, (name, ledger): Self::Item) {
         self.0.observe_ledger(&name, ledger.version, None);
+        self.names().remove(&name);
     }
 
-    fn failed(&self, _: &Error, _: Duration) {
+    fn failed(&self, _: &Error, _: Outage) {
         self.0.env().metrics.watch_failure(&Resource::LEDGERS);
     }
 }

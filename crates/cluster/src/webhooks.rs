@@ -32,7 +32,7 @@ const RETRY: Backoff = Backoff::up_to(Duration::from_secs(2));
 /// What the API server is known to send to stint.
 #[derive(Clone, Debug)]
 pub(crate) enum Enforced {
-    /// This leader has not found out yet.
+    /// This leader has not found out yet, or is changing the rules.
     Unknown,
     /// Nothing can be relied on, for this reason.
     Broken(String),
@@ -56,6 +56,7 @@ impl Configurations {
 
 impl Sink for Configurations {
     type Item = (String, Value);
+    type List = Vec<Self::Item>;
 
     async fn locate(&self, _: &Api) -> Result<Collection, Error> {
         Ok(Collection::labelled(self.0.path()))
@@ -105,7 +106,7 @@ pub(crate) async fn keep(replica: &Replica<Live>, enforced: &watch::Sender<Enfor
         let changed = replica.specs_changed();
         validating.mark_unchanged();
         mutating.mark_unchanged();
-        let pause = match reconcile(replica, &mut sides).await {
+        let pause = match reconcile(replica, &mut sides, enforced).await {
             Ok(state) => {
                 (backoff, failing_since) = (RETRY, None);
                 enforced.send_replace(state);
@@ -130,7 +131,11 @@ pub(crate) async fn keep(replica: &Replica<Live>, enforced: &watch::Sender<Enfor
     }
 }
 
-async fn reconcile(replica: &Replica<Live>, sides: &mut [Derived; 2]) -> Result<Enforced, String> {
+async fn reconcile(
+    replica: &Replica<Live>,
+    sides: &mut [Derived; 2],
+    enforced: &watch::Sender<Enforced>,
+) -> Result<Enforced, String> {
     let api = &replica.env().api;
     let Some(anchor) = sides[0].seen.get(ANCHOR) else {
         for derived in sides.iter().filter(|derived| derived.seen.get(DERIVED).is_some()) {
@@ -147,6 +152,10 @@ async fn reconcile(replica: &Replica<Live>, sides: &mut [Derived; 2]) -> Result<
 
     let mut needs = Needs::of_all(replica);
     if sides.iter().any(|derived| derived.is_outdated(&anchor, &needs)) {
+        // The next rules may lack something that the last ones were proven to cover.
+        if matches!(*enforced.borrow(), Enforced::Proven(_)) {
+            enforced.send_replace(Enforced::Unknown);
+        }
         // A leader whose watch lags must not take away the rules of a quota that it has not seen.
         roster::catch_up(replica).await.map_err(|error| error.to_string())?;
         needs = Needs::of_all(replica);

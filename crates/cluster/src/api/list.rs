@@ -1,5 +1,6 @@
 //! Consistent lists, a page at a time.
 
+use std::collections::VecDeque;
 use std::time::Duration;
 
 use http::Request;
@@ -13,6 +14,9 @@ use super::{Api, Depth, Error, escape};
 
 const PAGE_SIZE: usize = 500;
 const PAGE_TIMEOUT: Duration = Duration::from_secs(60);
+
+/// How many pages may still be being read when the next is fetched.
+const READ_BEHIND: usize = 2;
 
 /// Objects that can be listed and watched.
 #[derive(Clone)]
@@ -36,10 +40,9 @@ impl Collection {
 }
 
 #[derive(Deserialize)]
-struct Page<'a> {
+struct Page {
     metadata: PageMeta,
-    #[serde(borrow)]
-    items: Option<Vec<&'a RawValue>>,
+    items: Option<Vec<Box<RawValue>>>,
 }
 
 #[derive(Deserialize)]
@@ -59,14 +62,37 @@ impl Api {
     ) -> Result<Version, Error> {
         let mut next = String::new();
         loop {
-            let body = self.page(collection, PAGE_SIZE, &next).await?;
-            let Page { metadata, items } = serde_json::from_slice(&body)?;
-            for item in items.unwrap_or_default() {
-                each(item.get());
-                // Reviews run on the same threads.
-                tokio::task::consume_budget().await;
-            }
+            let Page { metadata, items } = self.page(collection, PAGE_SIZE, &next).await?;
+            items.iter().flatten().for_each(|item| each(item.get()));
             if metadata.next.is_empty() {
+                return Ok(metadata.resource_version);
+            }
+            next = metadata.next;
+        }
+    }
+
+    /// A list whose objects are costly to `read`. Each page is read on another thread, while the
+    /// next ones are fetched.
+    pub(crate) async fn list_into<T: Send + 'static>(
+        &self,
+        collection: &Collection,
+        read: impl Fn(&str) -> Option<T> + Clone + Send + 'static,
+        list: &mut impl Extend<T>,
+    ) -> Result<Version, Error> {
+        let (mut next, mut reading) = (String::new(), VecDeque::new());
+        loop {
+            let Page { metadata, items } = self.page(collection, PAGE_SIZE, &next).await?;
+            let read = read.clone();
+            reading.push_back(tokio::task::spawn_blocking(move || {
+                items.iter().flatten().filter_map(|item| read(item.get())).collect::<Vec<_>>()
+            }));
+            let last = metadata.next.is_empty();
+            while (last || reading.len() > READ_BEHIND)
+                && let Some(page) = reading.pop_front()
+            {
+                list.extend(page.await.map_err(|cancelled| Error::unreachable(&cancelled))?);
+            }
+            if last {
                 return Ok(metadata.resource_version);
             }
             next = metadata.next;
@@ -85,14 +111,13 @@ impl Api {
 
     /// The version that a list would have now.
     pub(crate) async fn list_version(&self, collection: &Collection) -> Result<Version, Error> {
-        Ok(serde_json::from_slice::<Page<'_>>(&self.page(collection, 1, "").await?)?
-            .metadata
-            .resource_version)
+        Ok(self.page(collection, 1, "").await?.metadata.resource_version)
     }
 
-    async fn page(&self, collection: &Collection, size: usize, next: &str) -> Result<bytes::Bytes, Error> {
+    async fn page(&self, collection: &Collection, size: usize, next: &str) -> Result<Page, Error> {
         let Collection { path, selector, depth } = collection;
         let request = Request::get(format!("{path}?{selector}limit={size}&continue={}", escape(next)));
-        self.call(request.header(ACCEPT, depth.accept(true)), Vec::new(), PAGE_TIMEOUT).await
+        let body = self.call(request.header(ACCEPT, depth.accept(true)), Vec::new(), PAGE_TIMEOUT).await?;
+        Ok(serde_json::from_slice(&body)?)
     }
 }

@@ -3,6 +3,7 @@
 //! kube's own watcher hides bookmarks and the versions of lists, and a replica's position is made
 //! of them.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use http::Request;
@@ -24,8 +25,11 @@ const RETRY: Backoff = Backoff::up_to(Duration::from_secs(1));
 const RETRY_WHEN_FORBIDDEN: Duration = Duration::from_secs(3);
 
 /// What follows a collection.
-pub(crate) trait Sink: Send + Sync {
-    type Item: Send;
+pub(crate) trait Sink: Send + Sync + 'static {
+    type Item: Send + 'static;
+
+    /// Keeps the items of a list until it is whole.
+    type List: Default + Extend<Self::Item> + Send;
 
     /// Where the objects are. Asked before every list.
     fn locate(&self, api: &Api) -> impl Future<Output = Result<Collection, Error>> + Send;
@@ -34,7 +38,7 @@ pub(crate) trait Sink: Send + Sync {
     fn read(&self, json: &str) -> Option<Self::Item>;
 
     /// These are all the objects, so any other is gone.
-    fn listed(&self, items: Vec<Self::Item>, version: Version);
+    fn listed(&self, items: Self::List, version: Version);
 
     fn changed(&self, item: Self::Item);
 
@@ -43,8 +47,17 @@ pub(crate) trait Sink: Send + Sync {
     /// Nothing is missing up to `version`. `added` is an object that was created at that version.
     fn reached(&self, _version: Version, _added: Option<&str>) {}
 
-    /// A list or a watch has failed, as has every attempt for the last `outage`.
-    fn failed(&self, _error: &Error, _outage: Duration) {}
+    /// A list or a watch has failed.
+    fn failed(&self, _error: &Error, _outage: Outage) {}
+}
+
+/// How long a collection has been out of reach.
+#[derive(Clone, Copy)]
+pub(crate) struct Outage {
+    /// For how long every attempt has failed.
+    pub(crate) failing: Duration,
+    /// For how long with a [lasting](Error::is_lasting) error, if the last one is such.
+    pub(crate) refused: Option<Duration>,
 }
 
 #[derive(Deserialize)]
@@ -68,36 +81,38 @@ struct VersionOnly {
 
 /// Keeps `sink` up to date until it is dropped.
 pub(crate) async fn follow(api: Api, sink: impl Sink) {
-    let (mut place, mut backoff, mut failing_since) = (None, RETRY, None);
+    let sink = Arc::new(sink);
+    let (mut place, mut backoff) = (None, RETRY);
+    let (mut failing_since, mut refused_since) = (None::<Instant>, None::<Instant>);
     loop {
-        let began = Instant::now();
+        let (began, watching) = (Instant::now(), place.is_some());
         let error = match &mut place {
             None => list(&api, &sink).await.map(|listed| place = Some(listed)).err(),
-            Some((collection, version)) => watch(&api, &sink, collection, version).await.err(),
+            Some((collection, version)) => watch(&api, &*sink, collection, version).await.err(),
         };
-        // A server that ends every watch at once must not be asked again at once.
-        if began.elapsed() > Duration::from_secs(1)
-            && !matches!(error, Some(Error::Refused { code: 403 | 404, .. }))
-        {
+        // Only a watch that lasted shows that the server is well again.
+        if watching && began.elapsed() > Duration::from_secs(1) {
             backoff = RETRY;
         }
-        let Some(error) = error else {
-            failing_since = None;
-            continue;
-        };
-        // Only a broken connection leaves the version good. After a 410 Gone it certainly is not.
-        if !matches!(error, Error::Unreachable(_)) {
+        let failed = error.as_ref();
+        failing_since = failed.and(failing_since.or(Some(began)));
+        refused_since = failed.filter(|it| it.is_lasting()).and(refused_since.or(Some(Instant::now())));
+        let Some(error) = error else { continue };
+        // A server that is away or busy leaves the version good, and a list would only burden it.
+        if !matches!(error, Error::Unreachable(_) | Error::Refused { code: 429 | 500 | 502 | 503, .. }) {
             place = None;
         }
-        sink.failed(&error, failing_since.get_or_insert_with(Instant::now).elapsed());
-        sleep(if error.is(403) { RETRY_WHEN_FORBIDDEN } else { backoff.next() }).await;
+        let [failing, refused] = [failing_since, refused_since].map(|it| it.map(|since| since.elapsed()));
+        sink.failed(&error, Outage { failing: failing.unwrap_or_default(), refused });
+        let forbidden = error.is(403) && refused > Some(RETRY_WHEN_FORBIDDEN);
+        sleep(if forbidden { RETRY_WHEN_FORBIDDEN } else { backoff.next() }).await;
     }
 }
 
-async fn list(api: &Api, sink: &impl Sink) -> Result<(Collection, Version), Error> {
+async fn list<S: Sink>(api: &Api, sink: &Arc<S>) -> Result<(Collection, Version), Error> {
     let collection = sink.locate(api).await?;
-    let mut items = Vec::new();
-    let version = api.list(&collection, |json| items.extend(sink.read(json))).await?;
+    let (reader, mut items) = (sink.clone(), S::List::default());
+    let version = api.list_into(&collection, move |json: &str| reader.read(json), &mut items).await?;
     sink.listed(items, version);
     Ok((collection, version))
 }
