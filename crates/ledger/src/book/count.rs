@@ -213,12 +213,15 @@ impl Count {
 
     /// The values that review `id`, or an earlier attempt at the same write, was given. Filling in
     /// the same ones again keeps a client that retries from draining the pool.
-    pub(crate) fn offered(&self, id: Id, key: &ObjectKey, creating: bool) -> Vec<Span> {
+    pub(crate) fn offered(&self, id: Id, key: &ObjectKey, write: Option<Write>) -> Vec<Span> {
+        let creating = matches!(write, Some(Write::Create { .. }));
         let Sums::Pools(space, register) = &self.sums else { return Vec::new() };
         let earlier = |(other, tracked): &(Id, &Tracked)| match tracked.hold.write {
             _ if key.name.is_empty() => *other == id,
             None => true,
-            Some(write) => creating && matches!(write, Write::Create { .. }),
+            Some(Write::Create { .. }) => creating,
+            // Of the updates from one version, only one can land.
+            update => update == write,
         };
         let held = self.holds_of(key).filter(earlier).flat_map(|(_, tracked)| &tracked.hold.claims);
         // The API server checks node ports before names, so a duplicate must not get the original's.

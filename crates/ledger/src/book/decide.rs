@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use futures::channel::oneshot;
 use stint_api::{
-    Ask, Holding, ObjectKey, PoolFacts, QuotaFacts, Resource, Span, Tenure, Text, Usage, Version, Want, Write,
+    Ask, Holding, ObjectKey, PoolFacts, QuotaFacts, Resource, Span, Tenure, Text, Usage, Version, Want,
 };
 use stint_facts::Pools;
 
@@ -101,7 +101,7 @@ impl Book {
     /// Adds holders and free values to `facts`, for review `id`.
     pub(crate) fn pool_facts(&self, facts: &mut PoolFacts, pools: &Pools, id: Id, ask: &Ask, want: &Want) {
         let Sums::Pools(_, register) = &self.count.sums else { return };
-        let offered = self.count.offered(id, &ask.key, matches!(ask.write, Some(Write::Create { .. })));
+        let offered = self.count.offered(id, &ask.key, ask.write);
         pools.add_holders(facts, want, register, &self.cursors, &offered);
     }
 

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use stint_api::{Resource, Space};
-use stint_simulation::{Answer, Body, Event, Request, World};
+use stint_simulation::{Answer, Body, Event, Fate, Request, World};
 
 use crate::{SECOND, ask, burst, done, play, refused, two_tenants};
 
@@ -75,6 +75,32 @@ fn bursts_at_two_replicas_get_exactly_the_pools() {
                 burst(&world, vec![wanting(Resource::SERVICES, (Space::Addresses, Some(4))); 20]).await;
             assert_eq!((done(&answers), refused(&answers, "is taken by")), (1, 19));
             world.heal().await;
+        },
+    );
+}
+
+#[test]
+fn retries_of_an_update_that_another_webhook_refuses_take_one_value() {
+    play(
+        20,
+        |_| {},
+        async |world| {
+            world.put_pool(Space::Ports, 3);
+            two_tenants::<2>(&world, 1).await;
+            let service = |name, ports| {
+                Request::create(
+                    Resource::SERVICES,
+                    "a",
+                    name,
+                    Body::Holder(vec![(Space::Ports, None); ports]),
+                )
+            };
+            assert_eq!(ask(&world, service("web", 0)).await, Answer::Done);
+            for _ in 0..5 {
+                ask(&world, Request { update: true, fate: Fate::Dropped(SECOND / 10), ..service("web", 1) })
+                    .await;
+            }
+            assert_eq!(ask(&world, service("other", 2)).await, Answer::Done);
         },
     );
 }
