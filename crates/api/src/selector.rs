@@ -38,8 +38,7 @@ impl Selector {
         }
         for (key, _, values) in &labels {
             let (prefix, name) = key.split_once('/').unwrap_or(("a", key));
-            let bad_key =
-                name.is_empty() || prefix.is_empty() || !is_label(prefix, 253) || !is_label(name, 63);
+            let bad_key = name.is_empty() || !is_subdomain(prefix) || !is_label(name, 63);
             let bad_value = values.iter().find(|value| !is_label(value, 63));
             if let Some(text) = bad_key.then_some(key).or(bad_value) {
                 let cause = format!("no label can have the key or value \"{text:.80}\"");
@@ -78,4 +77,11 @@ fn is_label(text: &str, longest: usize) -> bool {
             && text.starts_with(alphanumeric)
             && text.ends_with(alphanumeric)
             && text.chars().all(|c| alphanumeric(c) || matches!(c, '-' | '_' | '.'))
+}
+
+fn is_subdomain(text: &str) -> bool {
+    let is_part = |part: &str| !part.is_empty() && is_label(part, 253);
+    text.len() <= 253
+        && !text.contains(|c: char| c == '_' || c.is_ascii_uppercase())
+        && text.split('.').all(is_part)
 }

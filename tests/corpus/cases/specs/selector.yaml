@@ -25,3 +25,8 @@ steps:
     spec: {namespaceSelector: [], hard: {pods: 1}}
     refused: >-
       clusterquotas.stint.dev "a" is forbidden: spec.namespaceSelector: invalid length 0, expected a label selector
+  - create: UIDPool a
+    spec: {namespaceSelector: {matchLabels: {Example.com/tenant: a}}, range: 1000-1999/100}
+    refused: >-
+      uidpools.stint.dev "a" is forbidden: spec.namespaceSelector: no label can have the key or value
+      "Example.com/tenant"
