@@ -42,6 +42,10 @@ webhooks:
         {{- with $selector.matchExpressions }}
         {{- toYaml . | nindent 8 }}
         {{- end }}
+    # Finalizers can be removed while stint is down.
+    matchConditions:
+      - name: new-spec
+        expression: oldObject == null || object.?spec != oldObject.?spec
     failurePolicy: Fail
     sideEffects: NoneOnDryRun
     timeoutSeconds: {{ .Values.webhook.timeoutSeconds }}

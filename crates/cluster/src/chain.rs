@@ -16,7 +16,7 @@ use tokio::time::Instant;
 use crate::Metrics;
 use crate::clock::Backoff;
 
-const RETRY: Backoff = Backoff::up_to(Duration::from_secs(15));
+const RETRY: Backoff = Backoff::up_to(Duration::from_secs(60));
 const KEYS_AT_ONCE: usize = 16;
 
 pub(crate) type HandlerError = Box<dyn std::error::Error + Send + Sync>;

@@ -115,6 +115,10 @@ async fn lead(
     let Live { api, metrics, .. } = replica.env();
     let election = Election { api, leases, candidate: &replica.config().replica };
     loop {
+        // A replica that is still starting would hold the Lease and do nothing with it.
+        while !replica.is_deciding() {
+            tokio::time::sleep(Duration::from_millis(100)).await;
+        }
         let version = election.win().await;
         tracing::info!("this replica leads");
         metrics.set_leader(true);

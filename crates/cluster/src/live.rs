@@ -1,5 +1,6 @@
 //! The ledger's environment on a real cluster.
 
+use kube::core::PartialObjectMeta;
 use serde::Deserialize;
 use serde_json::json;
 use serde_json::value::RawValue;
@@ -60,7 +61,8 @@ impl Live {
             .or_else(|error| if let PolicyError::Failed(_) = error { attempt() } else { Err(error) });
         let record = measured.or_else(|error| Record::unreadable(resource, json, error.to_string()));
         let record = record.map_err(|error| Error::Garbled(error.to_string()))?;
-        Ok(Record { lapses_at: record.lapses_at.map(|at| at.saturating_add(LINGER)), ..record })
+        let linger = |at: i64| if has_finalizers(json) { at } else { at.saturating_add(LINGER) };
+        Ok(Record { lapses_at: record.lapses_at.map(linger), ..record })
     }
 
     async fn metadata(&self, resource: &Resource) -> Result<Collection, Error> {
@@ -82,6 +84,12 @@ impl Live {
             }
         }
     }
+}
+
+/// A pod with finalizers is really stuck: no second write is about to remove it.
+fn has_finalizers(json: &str) -> bool {
+    let object = serde_json::from_str::<PartialObjectMeta>(json);
+    object.is_ok_and(|object| object.metadata.finalizers.is_some_and(|names| !names.is_empty()))
 }
 
 /// Only these kinds are read beyond their metadata, so the contents of Secrets never reach stint.

@@ -32,6 +32,9 @@ const ROUNDS_PER_LIST: usize = 150;
 /// A digest of an Allowance and of the uid of its namespace.
 type Digest = Uid;
 
+/// A namespace, and the Allowance that it should have, if any.
+type Change = (Text, Option<(Digest, Allowance)>);
+
 pub(super) async fn keep(replica: &Arc<Replica<Live>>) {
     loop {
         if let Err(error) = follow_books(replica).await {
@@ -84,17 +87,22 @@ async fn follow_books(replica: &Arc<Replica<Live>>) -> Result<(), Error> {
         let took = began.elapsed();
         for (namespace, wanted) in due {
             let path = format!("/apis/{API_VERSION}/namespaces/{}/allowances/{NAME}", escape(&namespace));
-            let Some((digest, status)) = wanted else {
-                api.delete(&path, None).await?;
+            let result = if let Some((digest, status)) = wanted {
+                let object = json!({ "apiVersion": API_VERSION, "kind": "Allowance", "metadata": { "name": NAME }, "status": status });
+                written.insert(namespace.clone(), (digest, Instant::now()));
+                api.apply(&path, &object).await.map(drop)
+            } else {
                 written.remove(&namespace);
-                continue;
+                api.delete(&path, None).await
             };
-            let object = json!({ "apiVersion": API_VERSION, "kind": "Allowance", "metadata": { "name": NAME }, "status": status });
-            match api.apply(&path, &object).await {
-                // The namespace is being deleted.
-                Err(error) if !error.is(403) && !error.is(404) => return Err(error),
-                _ => written.insert(namespace, (digest, Instant::now())),
-            };
+            match result {
+                // The namespace is being deleted, or a policy of its own objects. The others go on,
+                // and the next list tries it again.
+                Err(error @ Error::Refused { .. }) => {
+                    tracing::debug!(%namespace, %error, "cannot write an Allowance")
+                }
+                result => result?,
+            }
         }
         current = complete.then_some(revisions);
         // On a large cluster, working them out must not take more than a fiftieth of a core.
@@ -108,7 +116,7 @@ fn due(
     replica: &Replica<Live>,
     specs: &[SpecReport],
     written: &BTreeMap<Text, (Digest, Instant)>,
-) -> (Vec<(Text, Option<(Digest, Allowance)>)>, bool) {
+) -> (Vec<Change>, bool) {
     let wanted = allowances(replica, specs);
     let mut new: Vec<_> =
         written.keys().filter(|name| !wanted.contains_key(*name)).map(|name| (name.clone(), None)).collect();

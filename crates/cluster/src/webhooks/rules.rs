@@ -62,6 +62,7 @@ pub fn anchor(url: &str, ca_bundle: &str, namespace: &str) -> Value {
             "clientConfig": { "url": format!("{}/validate", url.trim_end_matches('/')), "caBundle": ca_bundle },
             "rules": [rule(BOTH, "stint.dev", &kinds, "Cluster")],
             "namespaceSelector": { "matchExpressions": [exempt] },
+            "matchConditions": [{ "name": "new-spec", "expression": format!("oldObject == null || {}", changes(&["?spec"])) }],
             "failurePolicy": "Fail",
             "sideEffects": "NoneOnDryRun",
             "timeoutSeconds": 10,
