@@ -14,9 +14,9 @@ use stint_policy::Chain;
 use stint_runtime::{Limits, Runtime};
 
 /// The creation of a pod, with the defaults and the `managedFields` that the API server adds.
-const REVIEW: &[u8] = include_bytes!("review.json");
+const REVIEW: &[u8] = include_bytes!("../../../tests/bench/fixtures/review.json");
 /// The same pod once a kubelet runs it.
-const RUNNING_POD: &[u8] = include_bytes!("running-pod.json");
+const RUNNING_POD: &[u8] = include_bytes!("../../../tests/bench/fixtures/running-pod.json");
 
 const NAMESPACE: &str = r#"{"metadata": {"name": "a-dev", "labels": {"tenant": "a"}}}"#;
 const QUOTA: &str = r#"{"metadata": {"name": "tenant-a"}, "spec": {

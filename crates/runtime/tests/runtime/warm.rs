@@ -3,8 +3,8 @@
 use stint_api::{Facts, Phase, Policy, Resource};
 use stint_runtime::{Limits, Runtime};
 
-const REVIEW: &str = include_str!("../../benches/review.json");
-const RUNNING_POD: &str = include_str!("../../benches/running-pod.json");
+const REVIEW: &str = include_str!("../../../../tests/bench/fixtures/review.json");
+const RUNNING_POD: &str = include_str!("../../../../tests/bench/fixtures/running-pod.json");
 
 /// The running pod, with `bytes` more in its containers' arguments.
 fn pod(bytes: usize) -> String {
