@@ -15,9 +15,17 @@ use clap::{CommandFactory, Parser, Subcommand};
 /// The exit status of a command that could not do its job. `stint check` keeps 1 for "no".
 const FAILED: u8 = 2;
 
+const EXAMPLES: &str = "\
+Examples:
+  stint status                                     Who uses what
+  stint check -f app.yaml --state cluster.yaml     Would this be admitted?
+  stint import -f old.yaml | kubectl apply -f -    Move from another quota
+
+Each command's --help has more.";
+
 /// One quota, and pools of ports, UIDs and addresses, across a tenant's Kubernetes namespaces.
 #[derive(Parser)]
-#[command(name = "stint", version)]
+#[command(name = "stint", version, after_help = EXAMPLES)]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -26,7 +34,7 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     /// Serve the admission webhook.
-    Serve(serve::Args),
+    Serve(Box<serve::Args>),
     /// Print stint's namespace, its CRDs and its webhook configuration.
     Manifests(manifests::Args),
     /// Say whether manifests would be admitted, and what they would leave free.
@@ -42,7 +50,7 @@ enum Command {
 
 fn main() -> ExitCode {
     let outcome = match Cli::parse().command {
-        Command::Serve(args) => serve::run(args),
+        Command::Serve(args) => serve::run(*args),
         Command::Manifests(args) => manifests::run(args),
         Command::Check(args) => check::run(args),
         Command::Status(args) => status::run(args),

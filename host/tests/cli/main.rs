@@ -2,6 +2,7 @@
 #![cfg(test)]
 
 mod check;
+mod help;
 mod import;
 
 use stint_testbed::{Run, repository};
