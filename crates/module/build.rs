@@ -8,7 +8,8 @@ use std::process::{Command, ExitCode};
 const TARGET: &str = "wasm32-unknown-unknown";
 
 /// What the module is built from, relative to the workspace.
-const SOURCES: [&str; 10] = [
+const SOURCES: [&str; 11] = [
+    "Cargo.lock",
     "Cargo.toml",
     "policy/Cargo.toml",
     "policy/build.rs",
