@@ -22,7 +22,7 @@ run: build ## Serve an example tenant from memory, to try with curl (PORT, ADMIN
 	@scripts/run "$(STINT)" "$(PORT)" "$(ADMIN_PORT)"
 
 demo: build ## Run a real control plane with stint, to try with kubectl
-	scripts/setup rust kube -- cargo run --locked -p stint-testbed --bin demo -- "$(STINT)"
+	scripts/setup rust kube -- cargo run --locked -p stint-testbed --example demo -- "$(STINT)"
 
 playground: ## Serve the policy in a web page, to try with your own manifests (PLAYGROUND_PORT)
 	scripts/setup wasm node -- scripts/browser serve "$(PLAYGROUND_PORT)"
@@ -58,4 +58,4 @@ bench: ## Run the benchmarks and rewrite docs/performance.md (ONLY)
 	scripts/setup rust kube -- "$(STINT)-bench" $(addprefix --only=,$(ONLY))
 
 simulate: ## Run the long simulation of the ledger (SEEDS)
-	scripts/setup rust -- cargo run --release --locked -p stint-simulation -- --seeds $(SEEDS)
+	scripts/setup rust -- cargo run --release --locked -p stint-simulation --example simulate -- --seeds $(SEEDS)

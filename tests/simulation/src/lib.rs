@@ -93,7 +93,7 @@ impl Failure {
     pub fn replay(&self) -> String {
         let rule = self.sabotage.as_ref().and_then(clap::ValueEnum::to_possible_value);
         let sabotage = rule.map(|rule| format!(" --sabotage {}", rule.get_name())).unwrap_or_default();
-        format!("cargo run -p stint-simulation -- --seed {} --trace{sabotage}", self.seed)
+        format!("cargo run -p stint-simulation --example simulate -- --seed {} --trace{sabotage}", self.seed)
     }
 }
 

@@ -1,6 +1,5 @@
 //! The protocol's promises: over many random stories, and in scripted scenes.
 
-mod command;
 mod grants;
 mod ledgers;
 mod overload;

@@ -56,3 +56,30 @@ fn run(args: &Args, out: &mut impl Write) -> io::Result<Option<Box<Failure>>> {
     writeln!(out, "Seeds {seeds:?} kept every promise.")?;
     Ok(None)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// What is printed for these arguments, and the failure if there is one.
+    fn command(arguments: &str) -> (String, Option<Box<Failure>>) {
+        let (args, mut out) = (Args::parse_from(format!("simulate {arguments}").split(' ')), Vec::new());
+        let failure = run(&args, &mut out).unwrap();
+        (String::from_utf8(out).unwrap(), failure)
+    }
+
+    #[test]
+    fn a_clean_sweep_counts_its_events() {
+        let (out, failure) = command("--seeds 5 --seed 3");
+        assert!(failure.is_none());
+        assert!(out.contains(" 5 Quiet\n") && out.ends_with("Seeds 3..8 kept every promise.\n"), "{out}");
+    }
+
+    #[test]
+    fn a_failure_gives_a_command_that_replays_it() {
+        let failure = command("--seeds 1000 --sabotage no-marks").1.unwrap();
+        let (trace, replayed) = command(failure.replay().split_once(" -- ").unwrap().1);
+        assert_eq!(replayed.unwrap().to_string(), failure.to_string());
+        assert!(trace.contains(" Admitted #"));
+    }
+}
