@@ -123,7 +123,7 @@ impl Memory {
         let resources = Spec::RESOURCES.into_iter().chain([Resource::NAMESPACES]).chain(replica.watched());
         for resource in resources.filter(|resource| replica.position(resource) == Position::Listing) {
             let records = replica.all_stored(&resource).into_iter().map(|stored| stored.to_record());
-            replica.listed_from(&resource, records, replica.env().next_version());
+            replica.listed(&resource, records, replica.env().next_version());
         }
     }
 

@@ -96,7 +96,7 @@ impl Sink for Objects {
     fn listed(&self, records: Listing, version: Version) {
         tracing::info!(resource = %self.resource, objects = records.len(), "listed");
         self.failing.store(false, Ordering::Relaxed);
-        self.replica.listed_from(&self.resource, records.into_records(), version);
+        self.replica.listed(&self.resource, records.into_records(), version);
         self.replica.all_stored(&self.resource).iter().for_each(|stored| self.chain.notice(stored));
     }
 

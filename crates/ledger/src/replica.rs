@@ -98,15 +98,10 @@ impl<E: Environment> Replica<E> {
     }
 
     /// Takes in a whole list, in place of all that was known of `resource`.
-    pub fn listed(self: &Arc<Self>, resource: &Resource, records: Vec<Record>, version: Version) {
-        self.listed_from(resource, records.into_iter(), version);
-    }
-
-    /// Like [`listed`](Self::listed), for a list too long to hold as records all at once.
-    pub fn listed_from(
+    pub fn listed(
         self: &Arc<Self>,
         resource: &Resource,
-        records: impl Iterator<Item = Record>,
+        records: impl IntoIterator<Item = Record>,
         version: Version,
     ) {
         self.update(|catalog, now| {

@@ -29,9 +29,9 @@ struct Cli {
     /// folder beside this program.
     #[arg(long)]
     quick: bool,
-    /// The binary to measure. By default the one beside this program.
-    #[arg(long, value_name = "FILE")]
-    stint: Option<PathBuf>,
+    /// The binary to measure.
+    #[arg(long, value_name = "FILE", default_value = "target/release/stint")]
+    stint: PathBuf,
     #[command(subcommand)]
     role: Option<Role>,
 }
@@ -64,7 +64,7 @@ async fn main() -> Result<()> {
     }
     ensure!(quick || !cfg!(debug_assertions), "this is a debug build; use `make bench`, or pass --quick");
     let own = std::env::current_exe()?;
-    let bench = Bench { stint: stint.unwrap_or_else(|| own.with_file_name("stint")), quick };
+    let bench = Bench { stint: std::path::absolute(stint)?, quick };
     ensure!(bench.stint.is_file(), "there is no {}; `make bench` builds it", bench.stint.display());
     stint_testbed::quiet();
 

@@ -137,7 +137,7 @@ impl Watcher {
         let (replica, link, resource) = (&self.process.replica, self.process.link(), &self.resource);
         let (records, ledgers, version, revisions) = {
             let store = &link.world.state().store;
-            let records =
+            let records: Vec<_> =
                 store.all(resource.clone()).filter_map(|object| store.record(&object.key)).collect();
             let ledgers = (*resource == Resource::LEDGERS).then(|| store.ledgers.clone());
             (records, ledgers, store.version, store.revisions(resource).len())
