@@ -1,5 +1,5 @@
-//! Keeps the module's memory small, because the host restores all of it after every call. The
-//! stack and the data leave the rest of two pages for the heap, which an ordinary call does not outgrow.
+//! Keeps the module's memory small, because the host restores all of it for every request. The
+//! stack, the data and the allocator's arena fill two pages, which an ordinary request does not outgrow.
 
 fn main() {
     println!("cargo::rerun-if-changed=build.rs");

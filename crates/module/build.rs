@@ -8,7 +8,8 @@ use std::process::{Command, ExitCode};
 const TARGET: &str = "wasm32-unknown-unknown";
 
 /// What the module is built from, relative to the workspace.
-const SOURCES: [&str; 11] = [
+const SOURCES: [&str; 13] = [
+    ".cargo",
     "Cargo.lock",
     "Cargo.toml",
     "policy/Cargo.toml",
@@ -16,6 +17,7 @@ const SOURCES: [&str; 11] = [
     "policy/src",
     "crates/api/src",
     "crates/facts/src",
+    "crates/json/src",
     "crates/object/src",
     "crates/pool/src",
     "crates/quantity/src",

@@ -4,6 +4,8 @@
 //! and says which facts it wants. When the facts arrive, every such check runs, so a refusal lists
 //! all that is wrong.
 
+#[cfg(all(target_arch = "wasm32", not(feature = "browser")))]
+mod arena;
 #[cfg(all(target_arch = "wasm32", feature = "browser"))]
 pub mod browser;
 mod checks;
@@ -61,7 +63,8 @@ impl Policy for Chain {
 }
 
 fn text(bytes: &[u8]) -> Result<&str, JsonError> {
-    std::str::from_utf8(bytes).map_err(|error| JsonError { path: String::new(), cause: error.to_string() })
+    simdutf8::compat::from_utf8(bytes)
+        .map_err(|error| JsonError { path: String::new(), cause: error.to_string() })
 }
 
 /// Writes a string, a number or a map of strings, none of which can fail.

@@ -6,7 +6,7 @@ use stint_api::{
     Claim, Detail, Enforcement, Footprint, JsonError, Key, Malformed, ObjectKey, QuotaFacts, Record,
     Resource, Row, Space, Spec, Uid, Version,
 };
-use stint_object::{Meta, ResourceQuota};
+use stint_object::{Identity, ResourceQuota};
 use stint_usage::Scopes;
 
 use crate::claims;
@@ -16,10 +16,10 @@ pub(crate) fn measure(resource: &Resource, json: &str) -> Result<Record, JsonErr
     if Spec::RESOURCES.contains(resource) {
         let (meta, spec) = Spec::parse(resource, json)?;
         let key = ObjectKey::new(resource.clone(), "", &meta.name);
-        return Ok(Record { detail: Detail::Spec(spec.into()), ..bare(key, &meta) });
+        return Ok(Record { detail: Detail::Spec(spec.into()), ..bare(key, meta.identity()) });
     }
     let subject = Subject::parse(resource, json)?;
-    let meta = subject.meta();
+    let identity = subject.identity();
     let detail = match &subject {
         Subject::ResourceQuota(quota) => local_quota(quota).map(Arc::new).map(Detail::LocalQuota),
         _ => subject.namespace().map(Arc::new).map(Detail::Namespace),
@@ -28,15 +28,15 @@ pub(crate) fn measure(resource: &Resource, json: &str) -> Result<Record, JsonErr
         footprint: footprint(resource, &subject),
         lapses_at: subject.pod().and_then(stint_usage::lapses_at),
         detail: detail.unwrap_or_default(),
-        ..bare(ObjectKey::new(resource.clone(), &meta.namespace, &meta.name), meta)
+        ..bare(ObjectKey::new(resource.clone(), identity.namespace, identity.name), identity)
     })
 }
 
-fn bare(key: ObjectKey, meta: &Meta) -> Record {
+fn bare(key: ObjectKey, identity: Identity<'_>) -> Record {
     Record {
         key,
-        uid: meta.uid.as_deref().map(Uid::of).unwrap_or_default(),
-        version: meta.resource_version.as_deref().and_then(Version::parse).unwrap_or_default(),
+        uid: identity.uid.map(Uid::of).unwrap_or_default(),
+        version: identity.resource_version.and_then(Version::parse).unwrap_or_default(),
         footprint: Footprint::default(),
         lapses_at: None,
         detail: Detail::None,

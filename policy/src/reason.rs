@@ -180,7 +180,6 @@ fn join(parts: impl Iterator<Item = String>, separator: &str) -> String {
 /// The first few of a pool's ranges.
 fn show(space: Space, ranges: &Ranges) -> String {
     const SHOWN: usize = 8;
-    let show = |span: Span| if space == Space::Uids { span.to_string() } else { space.show(span) };
     let more = ranges.iter().nth(SHOWN).map(|_| "...".to_owned());
-    join(ranges.iter().take(SHOWN).map(show).chain(more), ", ")
+    join(ranges.iter().take(SHOWN).map(|span| space.show_range(span)).chain(more), ", ")
 }

@@ -4,9 +4,8 @@ use std::fmt;
 
 use serde::de::{DeserializeSeed, Error, IgnoredAny, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer};
-use serde_json::value::RawValue;
 use stint_api::{JsonError, Namespace, ObjectKey, Phase, Resource, Text, Uid, Version, Write};
-use stint_object::from_json;
+use stint_json::{Raw, from_json};
 
 use crate::subject::{Of, Subject};
 
@@ -32,7 +31,7 @@ impl Review {
     pub(crate) fn parse(phase: Phase, json: &str) -> Result<Self, JsonError> {
         // The API server names the resource before the objects, so they are read as they come. If
         // that fails, a second pass sets them aside, to tell a bad object from a bad review.
-        let request = match serde_json::from_str::<Envelope<true>>(json) {
+        let request = match from_json::<Envelope<true>>(json) {
             Ok(envelope) => envelope.request.0,
             Err(_) => from_json::<Envelope<false>>(json)?.request.0,
         };
@@ -50,7 +49,7 @@ impl Review {
         let read = |slot| match slot {
             Slot::Empty => Ok(None),
             Slot::Read(subject) => Ok(Some(subject)),
-            Slot::Raw(raw) => Subject::parse(&resource, raw.get()).map(Some),
+            Slot::Raw(raw) => Subject::parse(&resource, raw).map(Some),
         };
         let change = writes.then(|| {
             let [new, old] = objects;
@@ -60,10 +59,9 @@ impl Review {
         });
         let change = change.transpose();
 
-        let meta = change.as_ref().ok().and_then(Option::as_ref).map(|change| change.new.meta());
-        let name = meta.map(|meta| &meta.name).filter(|name| !name.is_empty()).unwrap_or(&name);
-        let namespace =
-            meta.map(|meta| &meta.namespace).filter(|_| namespace.is_empty()).unwrap_or(&namespace);
+        let own = change.as_ref().ok().and_then(Option::as_ref).map(|change| change.new.identity());
+        let name = own.map(|own| own.name).filter(|name| !name.is_empty()).unwrap_or(&name);
+        let namespace = own.map(|own| own.namespace).filter(|_| namespace.is_empty()).unwrap_or(&namespace);
         let key = ObjectKey::new(resource, namespace, name);
         Ok(Self { id, phase, key, subresource, dry_run, change })
     }
@@ -74,10 +72,10 @@ impl Review {
 
     pub(crate) fn write(&self) -> Option<Write> {
         let Change { new, old } = self.change()?;
-        let meta = old.as_ref().unwrap_or(new).meta();
+        let identity = old.as_ref().unwrap_or(new).identity();
         // The mutating webhook sees no uid yet.
-        let uid = Uid::of(meta.uid.as_deref().unwrap_or(&self.id));
-        let from = meta.resource_version.as_deref().and_then(Version::parse).unwrap_or_default();
+        let uid = Uid::of(identity.uid.unwrap_or(&self.id));
+        let from = identity.resource_version.and_then(Version::parse).unwrap_or_default();
         Some(if old.is_some() { Write::Update { uid, from } } else { Write::Create { uid } })
     }
 
@@ -112,7 +110,7 @@ struct Request<'a> {
 enum Slot<'a> {
     #[default]
     Empty,
-    Raw(&'a RawValue),
+    Raw(&'a str),
     Read(Subject),
 }
 
@@ -185,7 +183,7 @@ impl<'de> Visitor<'de> for RequestVisitor {
                 Field::Object | Field::OldObject => {
                     let slot = match request.resource.as_ref().filter(|_| self.eager) {
                         Some(resource) => map.next_value_seed(Nullable(Of(resource)))?.map(Slot::Read),
-                        None => map.next_value::<Option<&RawValue>>()?.map(Slot::Raw),
+                        None => map.next_value::<Option<Raw<&str>>>()?.map(|Raw(json)| Slot::Raw(json)),
                     };
                     request.objects[usize::from(matches!(field, Field::OldObject))] =
                         slot.unwrap_or_default();

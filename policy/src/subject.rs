@@ -2,13 +2,15 @@
 
 use serde::de::{DeserializeSeed, IgnoredAny};
 use serde::{Deserialize, Deserializer};
-use serde_json::value::RawValue;
 use stint_api::spec::AddressClaimSpec;
 use stint_api::{Cost, JsonError, Resource, Spec};
-use stint_object::{Bare, Meta, Node, Object, Pod, ResourceClaim, ResourceQuota, Service, VolumeClaim};
+use stint_json::{Raw, from_json_seed};
+use stint_object::{
+    Bare, Identity, Meta, Node, Object, Pod, ResourceClaim, ResourceQuota, Service, VolumeClaim,
+};
 
 pub(crate) type AddressClaim = Object<AddressClaimSpec, IgnoredAny>;
-pub(crate) type RawSpec = Object<Option<Box<RawValue>>, IgnoredAny>;
+pub(crate) type RawSpec = Object<Option<Raw<String>>, IgnoredAny>;
 
 pub(crate) enum Subject {
     Pod(Box<Pod>),
@@ -20,7 +22,7 @@ pub(crate) enum Subject {
     ResourceQuota(Box<ResourceQuota>),
     Spec(Box<RawSpec>),
     Namespace(Box<Bare>),
-    Other(Box<Bare>),
+    Other(Box<Bare<IgnoredAny>>),
 }
 
 /// Deserializes an object of the resource.
@@ -48,23 +50,21 @@ impl<'de> DeserializeSeed<'de> for Of<'_> {
 
 impl Subject {
     pub(crate) fn parse(resource: &Resource, json: &str) -> Result<Self, JsonError> {
-        let mut parser = serde_json::Deserializer::from_str(json);
-        let subject =
-            Of(resource).deserialize(&mut parser).and_then(|subject| parser.end().map(|()| subject));
-        subject.map_err(|error| JsonError::locate(json, &error))
+        from_json_seed(json, Of(resource))
     }
 
-    pub(crate) fn meta(&self) -> &Meta {
+    pub(crate) fn identity(&self) -> Identity<'_> {
         match self {
-            Self::Pod(object) => &object.metadata,
-            Self::Service(object) => &object.metadata,
-            Self::VolumeClaim(object) => &object.metadata,
-            Self::ResourceClaim(object) => &object.metadata,
-            Self::AddressClaim(object) => &object.metadata,
-            Self::Node(object) => &object.metadata,
-            Self::ResourceQuota(object) => &object.metadata,
-            Self::Spec(object) => &object.metadata,
-            Self::Namespace(object) | Self::Other(object) => &object.metadata,
+            Self::Pod(object) => object.metadata.identity(),
+            Self::Service(object) => object.metadata.identity(),
+            Self::VolumeClaim(object) => object.metadata.identity(),
+            Self::ResourceClaim(object) => object.metadata.identity(),
+            Self::AddressClaim(object) => object.metadata.identity(),
+            Self::Node(object) => object.metadata.identity(),
+            Self::ResourceQuota(object) => object.metadata.identity(),
+            Self::Spec(object) => object.metadata.identity(),
+            Self::Namespace(object) => object.metadata.identity(),
+            Self::Other(object) => object.metadata.identity(),
         }
     }
 
@@ -87,9 +87,12 @@ impl Subject {
         if let Self::Service(service) = self { Some(service) } else { None }
     }
 
+    pub(crate) fn namespace_meta(&self) -> Option<&Meta> {
+        if let Self::Namespace(namespace) = self { Some(&namespace.metadata) } else { None }
+    }
+
     pub(crate) fn namespace(&self) -> Option<stint_api::Namespace> {
-        let Self::Namespace(object) = self else { return None };
-        let Meta { labels, annotations, .. } = &object.metadata;
+        let Meta { labels, annotations, .. } = self.namespace_meta()?;
         Some(stint_api::Namespace { labels: labels.clone(), annotations: annotations.clone() })
     }
 }

@@ -41,6 +41,11 @@ pub fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<(T, &[u8]), PolicyErr
     postcard::take_from_bytes(bytes).map_err(garbled)
 }
 
+/// Whether the `payload` of a [`DECIDE`] is about the ask in this `response` to an [`ASSESS`].
+pub fn decides(payload: &[u8], response: &[u8]) -> bool {
+    matches!(decode::<Result<(), ()>>(response), Ok((Ok(()), ask)) if payload.starts_with(ask))
+}
+
 fn garbled(error: postcard::Error) -> PolicyError {
     PolicyError::Failed(format!("a message is garbled: {error}"))
 }

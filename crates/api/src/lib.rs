@@ -24,7 +24,8 @@ pub use policy::{Policy, PolicyError};
 pub use record::{Claim, Detail, Footprint, Malformed, Namespace, Record, Role};
 pub use rule::{Enforcement, Limit, Pool, Quota, Rule, Spec, Violation, pool_kind, pool_resource};
 pub use selector::Selector;
-pub use stint_object::{JsonError, Pairs, Text};
+pub use stint_json::JsonError;
+pub use stint_object::{Pairs, Text};
 pub use stint_pool::{NodePortRange, Space, Span};
 pub use stint_quantity::Quantity;
 pub use stint_usage::{Cost, Key, Resource, Usage};
@@ -32,6 +33,12 @@ pub use verdict::{Charge, Finding, Line, Take, Verdict};
 
 /// The `apiVersion` of stint's kinds.
 pub const API_VERSION: &str = "stint.dev/v1alpha1";
+
+/// The namespace that stint runs in, unless it is told another.
+pub const DEFAULT_NAMESPACE: &str = "stint-system";
+
+/// The namespaces, beside stint's own, whose writes are counted but never sent to stint.
+pub const EXEMPT_NAMESPACES: [&str; 2] = ["kube-system", "kube-node-lease"];
 
 /// The annotation that holds a namespace's block of user IDs.
 pub const UID_RANGE: &str = "openshift.io/sa.scc.uid-range";

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use stint_object::from_json;
+use stint_json::from_json;
 
 use crate::{Cost, JsonError, ObjectKey, Pairs, QuotaFacts, Resource, Space, Span, Spec, Text, Uid, Version};
 

@@ -7,7 +7,8 @@ use std::fmt;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use stint_object::{Meta, from_json};
+use stint_json::{Raw, from_json};
+use stint_object::Meta;
 
 pub use self::pool::{Pool, pool_kind, pool_resource};
 pub use self::quota::{Limit, Quota};
@@ -92,10 +93,10 @@ impl Spec {
         struct Status {
             ledger: Option<Uid>,
         }
-        type Envelope = stint_object::Object<Option<Box<serde_json::value::RawValue>>, Status>;
+        type Envelope = stint_object::Object<Option<Raw<String>>, Status>;
 
         let Envelope { metadata, spec, status } = from_json(object)?;
-        let rule = Self::rule(resource, &metadata.name, spec.as_ref().map_or("{}", |spec| spec.get()));
+        let rule = Self::rule(resource, &metadata.name, spec.as_ref().map_or("{}", |Raw(spec)| spec));
         let generation = metadata.generation.unwrap_or(1);
         Ok((metadata, Self { generation, ledger: status.ledger, rule }))
     }

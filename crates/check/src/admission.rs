@@ -12,10 +12,8 @@ use crate::store::Store;
 use crate::{Options, Problem, local_quota};
 
 /// The API server does not send stint the writes in these namespaces. They still count.
-const EXEMPT: [&str; 3] = ["kube-node-lease", "kube-system", "stint-system"];
-
 pub(crate) fn is_exempt(namespace: &str) -> bool {
-    EXEMPT.contains(&namespace)
+    stint_api::EXEMPT_NAMESPACES.contains(&namespace) || namespace == stint_api::DEFAULT_NAMESPACE
 }
 
 pub(crate) struct Admission<'a, P> {

@@ -66,7 +66,7 @@ pub(crate) fn fill_entries<'a>(
 pub(crate) fn read<T: DeserializeOwned>(value: &Value, path: &str) -> Result<T, Problem> {
     // Only text has positions, from which to find the field at fault.
     T::deserialize(value).or_else(|_| {
-        stint_object::from_json(&value.to_string()).map_err(|error| {
+        stint_json::from_json(&value.to_string()).map_err(|error| {
             let dot = if error.path.starts_with('[') { "" } else { "." };
             Problem::field(format!("{path}{dot}{}", error.path).trim_matches('.'), plain_words(&error.cause))
         })

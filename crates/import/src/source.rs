@@ -6,8 +6,9 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 use stint_api::Quantity;
+use stint_json::from_json;
 use stint_manifest::Document;
-use stint_object::{ScopeSelector, from_json, or_default};
+use stint_object::{ScopeSelector, or_default};
 
 use crate::output::{Draft, Output};
 use crate::selector::{Labels, Selector};

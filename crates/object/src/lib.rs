@@ -5,7 +5,6 @@
 //! they are not documented again here.
 #![allow(missing_docs)]
 
-mod json;
 mod meta;
 mod others;
 mod pod;
@@ -14,19 +13,23 @@ mod service;
 use std::collections::BinaryHeap;
 
 use serde::Deserialize;
+use serde::de::IgnoredAny;
 
-pub use json::{JsonError, from_json};
-pub use meta::{Meta, Pairs, ResourceList, Text};
+pub use meta::{Identity, Meta, Pairs, ResourceList, Text};
 pub use others::*;
 pub use pod::*;
 pub use service::*;
 
 /// An object with a spec and a status, either of which may be absent.
 #[derive(Debug, Default, Deserialize)]
-#[serde(default, bound = "Spec: Deserialize<'de> + Default, Status: Deserialize<'de> + Default")]
-pub struct Object<Spec, Status> {
+#[serde(
+    default,
+    bound = "Spec: Deserialize<'de> + Default, Status: Deserialize<'de> + Default, \
+                          Tags: Deserialize<'de> + Default"
+)]
+pub struct Object<Spec, Status, Tags = Pairs> {
     #[serde(deserialize_with = "or_default")]
-    pub metadata: Meta,
+    pub metadata: Meta<Tags>,
     #[serde(deserialize_with = "or_default")]
     pub spec: Spec,
     #[serde(deserialize_with = "or_default")]
@@ -34,7 +37,7 @@ pub struct Object<Spec, Status> {
 }
 
 /// An object of which only the metadata matters.
-pub type Bare = Object<serde::de::IgnoredAny, serde::de::IgnoredAny>;
+pub type Bare<Tags = Pairs> = Object<IgnoredAny, IgnoredAny, Tags>;
 
 /// Reads `null` as the empty value, as Go does.
 pub fn or_default<'de, D, T>(deserializer: D) -> Result<T, D::Error>

@@ -15,9 +15,10 @@ pub type Text = compact_str::CompactString;
 /// Amounts by resource name.
 pub type ResourceList = Pairs<Quantity>;
 
+/// Labels and annotations are read as `Tags`. They can be most of an object, and few kinds need them.
 #[derive(Debug, Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-pub struct Meta {
+#[serde(default, rename_all = "camelCase", bound = "Tags: Deserialize<'de> + Default")]
+pub struct Meta<Tags = Pairs> {
     #[serde(deserialize_with = "crate::or_default")]
     pub name: Text,
     #[serde(deserialize_with = "crate::or_default")]
@@ -26,13 +27,29 @@ pub struct Meta {
     pub resource_version: Option<Text>,
     pub generation: Option<u64>,
     #[serde(deserialize_with = "crate::or_default")]
-    pub labels: Pairs,
+    pub labels: Tags,
     #[serde(deserialize_with = "crate::or_default")]
-    pub annotations: Pairs,
+    pub annotations: Tags,
     /// In seconds since the Unix epoch.
     #[serde(deserialize_with = "unix_seconds")]
     pub deletion_timestamp: Option<i64>,
     pub deletion_grace_period_seconds: Option<i64>,
+}
+
+/// Which object this is, and which state of it.
+#[derive(Clone, Copy, Debug)]
+pub struct Identity<'a> {
+    pub name: &'a str,
+    pub namespace: &'a str,
+    pub uid: Option<&'a str>,
+    pub resource_version: Option<&'a str>,
+}
+
+impl<Tags> Meta<Tags> {
+    pub fn identity(&self) -> Identity<'_> {
+        let Self { name, namespace, uid, resource_version, .. } = self;
+        Identity { name, namespace, uid: uid.as_deref(), resource_version: resource_version.as_deref() }
+    }
 }
 
 fn unix_seconds<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<i64>, D::Error> {

@@ -5,7 +5,7 @@ use serde::de::IgnoredAny;
 
 use crate::{Object, ResourceList, Text, or_default};
 
-pub type Pod = Object<PodSpec, PodStatus>;
+pub type Pod = Object<PodSpec, PodStatus, IgnoredAny>;
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]

@@ -47,6 +47,11 @@ impl Space {
             Self::Addresses => format!("{}-{}", Address::from(first), Address::from(last)),
         }
     }
+
+    /// Writes one of a pool's ranges. A range of IDs is not a block, and is not written as one.
+    pub fn show_range(self, span: Span) -> String {
+        if self == Self::Uids { span.to_string() } else { self.show(span) }
+    }
 }
 
 /// Why a text is not a value or a range.

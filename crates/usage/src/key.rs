@@ -1,11 +1,13 @@
 //! The names that a quota can limit.
 
+mod spelling;
+
 use std::fmt;
 
 use compact_str::format_compact;
 use serde::{Deserialize, Serialize};
-use stint_object::Text;
 
+use self::spelling::{Common, Spelling};
 use crate::Resource;
 
 const STORAGE_CLASS: &str = ".storageclass.storage.k8s.io/";
@@ -15,7 +17,7 @@ const DEVICE_CLASS: &str = ".deviceclass.resource.k8s.io/devices";
 /// `count/secrets` for `secrets`.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(transparent)]
-pub struct Key(pub(crate) Text);
+pub struct Key(Spelling);
 
 /// Why a quota cannot limit a name.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -33,10 +35,10 @@ pub enum KeyError {
 
 impl Key {
     /// Pods that have not ended.
-    pub const PODS: Self = Self(Text::const_new("pods"));
-    pub(crate) const STORAGE: Self = Self(Text::const_new("requests.storage"));
-    pub(crate) const NODE_PORTS: Self = Self(Text::const_new("services.nodeports"));
-    pub(crate) const LOAD_BALANCERS: Self = Self(Text::const_new("services.loadbalancers"));
+    pub const PODS: Self = Self(Spelling::Common(Common::Pods));
+    pub(crate) const STORAGE: Self = Self(Spelling::Common(Common::Storage));
+    pub(crate) const NODE_PORTS: Self = Self(Spelling::Common(Common::NodePorts));
+    pub(crate) const LOAD_BALANCERS: Self = Self(Spelling::Common(Common::LoadBalancers));
 
     /// Reads a name from a quota's `hard`. Returns its key, and the resource that is charged.
     pub fn parse(name: &str) -> Result<(Self, Resource), KeyError> {
@@ -86,9 +88,9 @@ impl Key {
     /// The number of stored objects of a resource.
     pub fn count(resource: &Resource) -> Self {
         Self(if *resource == Resource::PODS {
-            Text::const_new("count/pods")
+            Spelling::Common(Common::CountPods)
         } else {
-            format_compact!("count/{resource}")
+            format_compact!("count/{resource}").into()
         })
     }
 
@@ -97,30 +99,30 @@ impl Key {
         let extended =
             || name.contains('/') && !name.contains("kubernetes.io/") && !name.starts_with("requests.");
         Some(Self(match name {
-            "cpu" => Text::const_new("requests.cpu"),
-            "memory" => Text::const_new("requests.memory"),
-            "ephemeral-storage" => Text::const_new("requests.ephemeral-storage"),
-            _ if name.starts_with("hugepages-") || extended() => format_compact!("requests.{name}"),
+            "cpu" => Spelling::Common(Common::RequestsCpu),
+            "memory" => Spelling::Common(Common::RequestsMemory),
+            "ephemeral-storage" => Spelling::Common(Common::RequestsEphemeral),
+            _ if name.starts_with("hugepages-") || extended() => format_compact!("requests.{name}").into(),
             _ => return None,
         }))
     }
 
     /// The key for a pod's limit of the resource `name`, if quotas charge it.
     pub(crate) fn limit(name: &str) -> Option<Self> {
-        Some(Self(Text::const_new(match name {
-            "cpu" => "limits.cpu",
-            "memory" => "limits.memory",
-            "ephemeral-storage" => "limits.ephemeral-storage",
+        Some(Self(Spelling::Common(match name {
+            "cpu" => Common::LimitsCpu,
+            "memory" => Common::LimitsMemory,
+            "ephemeral-storage" => Common::LimitsEphemeral,
             _ => return None,
         })))
     }
 
     pub(crate) fn storage_class(class: &str, amount: &str) -> Self {
-        Self(format_compact!("{class}{STORAGE_CLASS}{amount}"))
+        Self(format_compact!("{class}{STORAGE_CLASS}{amount}").into())
     }
 
     pub(crate) fn device_class(class: &str) -> Self {
-        Self(format_compact!("{class}{DEVICE_CLASS}"))
+        Self(format_compact!("{class}{DEVICE_CLASS}").into())
     }
 
     /// Whether the amount is a number of things, so that its limit must be whole.
@@ -135,13 +137,13 @@ impl Key {
 
     /// The spelling.
     pub fn as_str(&self) -> &str {
-        &self.0
+        self.0.as_str()
     }
 }
 
 impl fmt::Display for Key {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0)
+        f.write_str(self.as_str())
     }
 }
 

@@ -1,9 +1,10 @@
 //! Amounts by key.
 
+use std::fmt;
 use std::ops::{AddAssign, SubAssign};
 
+use serde::de::{MapAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
-use stint_object::{Pairs, Text};
 use stint_quantity::Quantity;
 
 use crate::Key;
@@ -34,7 +35,11 @@ impl Usage {
             (Ok(at), true) => drop(self.0.remove(at)),
             (Ok(at), false) => self.0[at].1 = amount,
             (Err(_), true) => {}
-            (Err(at), false) => self.0.insert(at, (key.clone(), amount)),
+            (Err(at), false) => {
+                // A pod has six amounts.
+                self.0.reserve(if self.0.is_empty() { 6 } else { 1 });
+                self.0.insert(at, (key.clone(), amount));
+            }
         }
     }
 
@@ -105,8 +110,20 @@ impl Serialize for Usage {
 
 impl<'de> Deserialize<'de> for Usage {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let amounts = Pairs::<Quantity>::deserialize(deserializer)?.into_iter();
-        let keyed = amounts.map(|(name, amount): (Text, _)| (Key(name), amount));
-        Ok(Self(keyed.filter(|(_, amount)| !amount.is_zero()).collect()))
+        struct UsageVisitor;
+
+        impl<'de> Visitor<'de> for UsageVisitor {
+            type Value = Usage;
+
+            fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.write_str("a map")
+            }
+
+            fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Usage, A::Error> {
+                std::iter::from_fn(|| map.next_entry().transpose()).collect()
+            }
+        }
+
+        deserializer.deserialize_map(UsageVisitor)
     }
 }

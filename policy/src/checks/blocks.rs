@@ -10,6 +10,7 @@ use crate::claims::{self, Found};
 use crate::reason::{FRESH_BLOCK, Reason};
 use crate::review::Change;
 use crate::ruling::Ruling;
+use crate::subject::Subject;
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Blocks {
@@ -46,8 +47,9 @@ impl Annotations {
 
 impl Blocks {
     pub(crate) fn read(change: &Change, phase: Phase) -> Option<Self> {
-        let meta = change.new.meta();
-        let (new, old) = (Annotations::of(meta), change.old.as_ref().map(|old| Annotations::of(old.meta())));
+        let meta = change.new.namespace_meta()?;
+        let old = change.old.as_ref().and_then(Subject::namespace_meta);
+        let (new, old) = (Annotations::of(meta), old.map(Annotations::of));
         let (updating, old, mutating) = (old.is_some(), old.unwrap_or_default(), phase == Phase::Mutate);
         let asked = new.uids.as_deref() == Some(FRESH_BLOCK);
         let lacking = new.uids.is_none() && old.uids.is_none() && meta.deletion_timestamp.is_none();

@@ -22,14 +22,14 @@ impl NewSpec {
     pub(crate) fn read(Change { new, old }: &Change, resource: &Resource) -> Option<Self> {
         fn json(subject: &Subject) -> &str {
             match subject {
-                Subject::Spec(object) => object.spec.as_ref().map_or("{}", |spec| spec.get()),
+                Subject::Spec(object) => object.spec.as_ref().map_or("{}", |spec| &spec.0),
                 _ => "",
             }
         }
         if old.as_ref().is_some_and(|old| json(old) == json(new)) {
             return None;
         }
-        match Spec::rule(resource, &new.meta().name, json(new)) {
+        match Spec::rule(resource, new.identity().name, json(new)) {
             Ok(Rule::Quota(_)) => None,
             Ok(Rule::Pool(pool)) => Some(Self::Pool(pool)),
             Err(violations) => Some(Self::Invalid(violations)),

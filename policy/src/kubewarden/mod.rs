@@ -11,7 +11,8 @@ mod settings;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use stint_api::{JsonError, Phase, PolicyError, Text};
-use stint_object::{Bare, from_json};
+use stint_json::{Raw, from_json};
+use stint_object::Bare;
 
 use self::cluster::Cluster;
 use self::query::Kind;
@@ -44,7 +45,8 @@ enum Error {
 struct Payload<'a> {
     #[serde(borrow)]
     request: Request<'a>,
-    settings: Option<&'a RawValue>,
+    #[serde(borrow)]
+    settings: Option<Raw<&'a str>>,
 }
 
 #[derive(Deserialize)]
@@ -53,7 +55,7 @@ struct Request<'a> {
     kind: Kind,
     operation: Text,
     #[serde(borrow)]
-    object: Option<&'a RawValue>,
+    object: Option<Raw<&'a str>>,
 }
 
 impl Request<'_> {
@@ -61,7 +63,7 @@ impl Request<'_> {
     /// server gives each request a random one.
     fn is_audit(&self) -> bool {
         let created = self.object.filter(|_| self.operation == "CREATE");
-        let object = created.and_then(|object| from_json::<Bare>(object.get()).ok());
+        let object = created.and_then(|Raw(object)| from_json::<Bare>(object).ok());
         object.is_some_and(|object| object.metadata.uid.as_ref() == Some(&self.uid))
     }
 }
@@ -99,7 +101,7 @@ pub(crate) fn validate_settings(settings: &str) -> serde_json::Result<Vec<u8>> {
 
 fn admit(payload: &str) -> Result<Response, Error> {
     let Payload { request, settings } = from_json(payload)?;
-    let rules = settings::read(settings.map_or("null", RawValue::get)).map_err(Error::Settings)?;
+    let rules = settings::read(settings.map_or("null", |Raw(settings)| settings)).map_err(Error::Settings)?;
     let audit = request.is_audit();
     let mut cluster = Cluster::new(rules, request.kind, audit);
 
@@ -127,6 +129,7 @@ fn admit(payload: &str) -> Result<Response, Error> {
         }
     }
     let patched = patched.as_deref().map(from_json::<Payload>).transpose()?;
-    let mutated_object = patched.and_then(|payload| payload.request.object).map(RawValue::to_owned);
+    let mutated_object = patched.and_then(|payload| payload.request.object);
+    let mutated_object = mutated_object.and_then(|Raw(object)| RawValue::from_string(object.into()).ok());
     Ok(Response { accepted: true, mutated_object, warnings, ..Response::default() })
 }

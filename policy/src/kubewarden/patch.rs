@@ -4,8 +4,8 @@
 //! are therefore spliced in, and the rest of the text stays as it was, byte for byte.
 
 use serde::Deserialize;
-use serde_json::value::RawValue;
-use stint_object::{Pairs, from_json};
+use stint_json::{Raw, from_json};
+use stint_object::Pairs;
 
 use super::Error;
 use crate::to_json;
@@ -15,14 +15,14 @@ use crate::to_json;
 struct Add<'a> {
     path: String,
     #[serde(borrow)]
-    value: &'a RawValue,
+    value: Raw<&'a str>,
 }
 
 /// Applies `patch` to the value that lies at the JSON Pointer `root` in `json`.
 pub(super) fn apply(json: &str, root: &str, patch: &str) -> Result<String, Error> {
     let mut json = json.to_owned();
     for Add { path, value } in from_json::<Vec<Add>>(patch)? {
-        json = add(&json, &format!("{root}{path}"), value.get()).ok_or(Error::Patch(path))?;
+        json = add(&json, &format!("{root}{path}"), value.0).ok_or(Error::Patch(path))?;
     }
     Ok(json)
 }
@@ -33,25 +33,24 @@ fn add(json: &str, pointer: &str, value: &str) -> Option<String> {
     let parent = parent.split('/').skip(1).try_fold(json, |json, step| child(json, &unescape(step)))?;
     let (field, fields) = (unescape(field), fields(parent)?);
     let (old, new) = match fields.get(&field) {
-        Some(old) => (old.get(), value.to_owned()),
+        Some(old) => (*old, value.to_owned()),
         None => {
             let comma = if fields.is_empty() { "" } else { "," };
-            (parent.get(..1)?, format!("{{{}:{value}{comma}", to_json(&field.as_str())))
+            (Raw(parent.get(..1)?), format!("{{{}:{value}{comma}", to_json(&field.as_str())))
         }
     };
-    // `old` is a slice of `json`.
-    let start = old.as_ptr().addr() - json.as_ptr().addr();
-    Some([json.get(..start)?, &new, json.get(start + old.len()..)?].concat())
+    let old = old.place_in(json);
+    Some([json.get(..old.start)?, &new, json.get(old.end..)?].concat())
 }
 
 fn child<'a>(json: &'a str, step: &str) -> Option<&'a str> {
     if json.starts_with('[') {
-        from_json::<Vec<&RawValue>>(json).ok()?.get(step.parse::<usize>().ok()?).map(|&item| item.get())
+        from_json::<Vec<Raw<&str>>>(json).ok()?.get(step.parse::<usize>().ok()?).map(|item| item.0)
     } else {
-        fields(json)?.get(step).map(|&field| field.get())
+        fields(json)?.get(step).map(|field| field.0)
     }
 }
 
-fn fields(json: &str) -> Option<Pairs<&RawValue>> {
+fn fields(json: &str) -> Option<Pairs<Raw<&str>>> {
     from_json(json).ok()
 }

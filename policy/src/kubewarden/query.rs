@@ -1,9 +1,8 @@
 //! Kubewarden's Kubernetes host calls.
 
 use serde::{Deserialize, Serialize};
-use serde_json::value::RawValue;
 use stint_api::{Policy, PolicyError, Record, Resource, Space, Text, pool_kind};
-use stint_object::from_json;
+use stint_json::{Raw, from_json};
 
 use super::Error;
 use crate::Chain;
@@ -97,7 +96,7 @@ impl Query {
         #[derive(Deserialize)]
         struct List<'a> {
             #[serde(borrow)]
-            items: Vec<&'a RawValue>,
+            items: Vec<Raw<&'a str>>,
         }
 
         let failed = |cause: &dyn ToString| Error::Host { kind: self.kind.clone(), cause: cause.to_string() };
@@ -114,7 +113,7 @@ impl Query {
             Some(_) => vec![reply],
             None => {
                 let List { items } = from_json(reply).map_err(|error| failed(&error))?;
-                items.into_iter().map(RawValue::get).collect()
+                items.into_iter().map(|Raw(item)| item).collect()
             }
         };
         objects.into_iter().map(|object| self.measure(object).map_err(|error| failed(&error))).collect()

@@ -1,15 +1,15 @@
 //! The policy's settings, which may hold the quotas and pools themselves.
 
 use serde::Deserialize;
-use serde_json::value::RawValue;
 use stint_api::{Enforcement, NodePortRange, Phase, Policy, PolicyError, Resource, Text};
 use stint_facts::Snapshot;
-use stint_object::{Pairs, from_json};
+use stint_json::{Raw, from_json};
+use stint_object::Pairs;
 
 use crate::{Chain, to_json};
 
 /// Specs by name.
-type Specs<'a> = Option<Pairs<&'a RawValue>>;
+type Specs<'a> = Option<Pairs<Raw<&'a str>>>;
 
 #[derive(Default, Deserialize)]
 #[serde(rename_all = "camelCase", deny_unknown_fields, bound = "'de: 'a", expecting = "a map")]
@@ -44,7 +44,7 @@ pub(super) fn read(json: &str) -> Result<Rules, String> {
         ("uidPools", Resource::UID_POOLS, settings.uid_pools),
         ("addressPools", Resource::ADDRESS_POOLS, settings.address_pools),
     ] {
-        for (name, spec) in specs.into_iter().flatten() {
+        for (name, Raw(spec)) in specs.into_iter().flatten() {
             rules.in_cluster = false;
             let found =
                 create(&mut rules.books, &resource, &name, spec).map_err(|error| error.to_string())?;
@@ -61,9 +61,9 @@ fn create(
     books: &mut Snapshot,
     resource: &Resource,
     name: &str,
-    spec: &RawValue,
+    spec: &str,
 ) -> Result<Vec<String>, PolicyError> {
-    let object = format!(r#"{{"metadata":{{"name":{}}},"spec":{}}}"#, to_json(&name), spec.get());
+    let object = format!(r#"{{"metadata":{{"name":{}}},"spec":{spec}}}"#, to_json(&name));
     let resource_field = format!(r#"{{"group":"{}","resource":"{}"}}"#, resource.group(), resource.plural());
     let review = format!(
         r#"{{"request":{{"uid":"settings","operation":"CREATE","resource":{resource_field},"object":{object}}}}}"#

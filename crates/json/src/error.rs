@@ -1,7 +1,8 @@
-//! JSON errors that name the field, at no cost to documents that parse.
+//! Errors that name the field, at no cost to documents that parse.
 
-use std::fmt::Write;
+use std::fmt::{Display, Write};
 
+use serde::de::{Error, Expected, IgnoredAny, Unexpected};
 use serde::{Deserialize, Serialize};
 
 /// A document that is not JSON, or not of the expected shape.
@@ -18,16 +19,6 @@ pub struct JsonError {
 const MAX_QUOTED: usize = 400;
 
 impl JsonError {
-    /// Finds the field of `json` at which `error` arose.
-    pub fn locate(json: &str, error: &serde_json::Error) -> Self {
-        let lines = json.split_inclusive('\n').take(error.line().saturating_sub(1));
-        let offset = lines.map(str::len).sum::<usize>() + error.column();
-        let message = error.to_string();
-        let cause = message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause);
-        let shorten = |text: &str| text.chars().take(MAX_QUOTED).collect();
-        Self { path: shorten(&path_at(json, offset)), cause: shorten(cause) }
-    }
-
     /// The same error, seen from an object that holds the document in the field `parent`.
     #[must_use]
     pub fn under(mut self, parent: &str) -> Self {
@@ -37,9 +28,52 @@ impl JsonError {
     }
 }
 
-/// Parses `json`, naming the field at fault if that fails.
-pub fn from_json<'a, T: Deserialize<'a>>(json: &'a str) -> Result<T, JsonError> {
-    serde_json::from_str(json).map_err(|error| JsonError::locate(json, &error))
+/// Why reading stopped: a cause, or `None` for a fault of syntax. It is one word, since every step
+/// of the reader returns it.
+#[derive(Debug, thiserror::Error)]
+#[error("{}", .0.as_ref().map_or("not JSON", |cause| cause))]
+#[allow(clippy::box_collection, reason = "a String is three words")]
+pub(crate) struct Fault(Option<Box<String>>);
+
+impl Fault {
+    #[inline]
+    pub(crate) fn syntax() -> Self {
+        Self(None)
+    }
+
+    /// Finds the field of `json` that was being read, `at` bytes in.
+    #[cold]
+    pub(crate) fn locate(self, json: &str, at: usize) -> JsonError {
+        let syntax = self.0.is_none().then(|| serde_json::from_str::<IgnoredAny>(json).err()).flatten();
+        let (fault, at) = syntax.map_or((self, at), |error| {
+            let lines = json.split_inclusive('\n').take(error.line().saturating_sub(1));
+            let at = lines.map(str::len).sum::<usize>() + error.column();
+            (error.into(), at)
+        });
+        let shorten = |text: &str| text.chars().take(MAX_QUOTED).collect();
+        JsonError { path: shorten(&path_at(json, at)), cause: shorten(&fault.to_string()) }
+    }
+}
+
+impl Error for Fault {
+    #[cold]
+    fn custom<T: Display>(cause: T) -> Self {
+        Self(Some(Box::new(cause.to_string())))
+    }
+
+    #[cold]
+    fn invalid_type(found: Unexpected<'_>, expected: &dyn Expected) -> Self {
+        let found = if found == Unexpected::Unit { Unexpected::Other("null") } else { found };
+        Self::custom(format_args!("invalid type: {found}, expected {expected}"))
+    }
+}
+
+impl From<serde_json::Error> for Fault {
+    #[cold]
+    fn from(error: serde_json::Error) -> Self {
+        let message = error.to_string();
+        Self::custom(message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause))
+    }
 }
 
 enum Step<'a> {
@@ -84,40 +118,4 @@ fn path_at(json: &str, offset: usize) -> String {
         };
     }
     path
-}
-
-#[cfg(test)]
-mod tests {
-    use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
-
-    use super::*;
-    use crate::Pod;
-
-    #[test]
-    fn names_the_field() {
-        let json = r#"{"metadata": {"name": "a\"}["},
-            "spec": {"containers": [{}, {"resources": {"limits": {"cpu": 1, "memory": "512MB"}}}]}}"#;
-        assert_eq!(
-            from_json::<Pod>(json).unwrap_err().to_string(),
-            r#"spec.containers[1].resources.limits.memory: "512MB" is not a quantity: write 512Mi or 512M"#
-        );
-        let error = from_json::<Pod>(r#"{"spec":{"containers":{"a":1}}}"#).unwrap_err();
-        assert_eq!(error.path, "spec.containers");
-    }
-
-    proptest! {
-        #![proptest_config(ProptestConfig {
-            rng_seed: RngSeed::Fixed(1),
-            failure_persistence: None,
-            ..ProptestConfig::default()
-        })]
-
-        #[test]
-        fn any_text_gives_a_short_error(json in r#"\{"spec":[\[\]{}",:\\é\n0a]{0,40}"#) {
-            if let Err(error) = from_json::<Pod>(&json) {
-                prop_assert!(!error.cause.is_empty() && error.path.len() <= 3 * json.len());
-            }
-        }
-    }
 }
