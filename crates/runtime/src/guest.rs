@@ -1,7 +1,9 @@
 //! One instance of the module.
 
+use stint_api::abi;
 use wasmtime::{InstancePre, Memory, Result, Store, StoreLimitsBuilder, Trap, TypedFunc, bail, format_err};
 
+use crate::image::Image;
 use crate::wapc::Exchange;
 use crate::{Limits, TICK};
 
@@ -9,8 +11,7 @@ pub(crate) struct Guest {
     store: Store<Exchange>,
     memory: Memory,
     entry: TypedFunc<(u32, u32), u32>,
-    /// The memory as it was before the first call.
-    pristine: Vec<u8>,
+    pristine: Image,
     limits: Limits,
 }
 
@@ -32,10 +33,14 @@ impl Guest {
             }
         }
         let entry = instance.get_typed_func(&mut store, "__guest_call")?;
-        Ok(Self { pristine: memory.data(&store).to_vec(), store, memory, entry, limits })
+        Ok(Self { pristine: Image::of(memory.data(&store)), store, memory, entry, limits })
     }
 
+    /// Undoes the calls for other requests, and then makes this one.
     pub(crate) fn call(&mut self, operation: &'static str, payload: [&[u8]; 2]) -> Result<&[u8]> {
+        if !self.continues(operation, payload[0]) {
+            self.pristine.restore(self.memory.data_mut(&mut self.store));
+        }
         let length = self.store.data_mut().begin(operation, payload);
         self.store.set_epoch_deadline(ticks(self.limits));
         let outcome = self.entry.call(&mut self.store, (operation.len().try_into()?, length.try_into()?));
@@ -50,11 +55,16 @@ impl Guest {
         }
     }
 
-    /// Undoes the last call. Memory cannot shrink, so an instance that grew is not kept.
-    pub(crate) fn reset(mut self) -> Option<Self> {
-        let memory = self.memory.data_mut(&mut self.store);
-        (memory.len() == self.pristine.len()).then(|| memory.copy_from_slice(&self.pristine))?;
-        Some(self)
+    /// Whether a call is the decision on the very review that this instance has just read. An ask
+    /// has its request's uid in it.
+    fn continues(&self, operation: &str, payload: &[u8]) -> bool {
+        let last = self.store.data();
+        (last.operation, operation) == (abi::ASSESS, abi::DECIDE) && abi::decides(payload, &last.reply)
+    }
+
+    /// Memory cannot shrink, so what made it grow cannot be undone.
+    pub(crate) fn has_grown(&self) -> bool {
+        self.memory.data_size(&self.store) != self.pristine.size()
     }
 }
 

@@ -1,19 +1,21 @@
 //! Runs the policy module in wasmtime, under a deadline and a memory cap.
 //!
-//! The module is compiled and linked once. Instances are kept warm, and after every call their
-//! memory is put back as it was at the start, so no call can affect the next. An instance that
-//! trapped or grew is thrown away.
+//! The module is compiled and linked once. Each thread keeps an instance warm, and puts its memory
+//! back as it was at the start before it serves another request, so no request can affect the next.
+//! An instance that failed or grew is thrown away.
 
 mod guest;
+mod image;
 mod wapc;
 
-use std::sync::Mutex;
+use std::cell::Cell;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::thread;
 use std::time::Duration;
 
 use serde::de::DeserializeOwned;
 use stint_api::{Ask, Facts, Phase, Policy, PolicyError, Record, Resource, Verdict, abi};
+use thread_local::ThreadLocal;
 use wasmtime::{Config, Engine, InstancePre, Module};
 
 use crate::guest::Guest;
@@ -58,8 +60,8 @@ pub enum LoadError {
 pub struct Runtime {
     linked: InstancePre<Exchange>,
     limits: Limits,
-    /// A caller takes the first that is not in use, and never waits for one.
-    warm: Vec<Mutex<Option<Guest>>>,
+    /// An instance stays with its thread, and so mostly in one core's cache.
+    warm: ThreadLocal<Cell<Option<Box<Guest>>>>,
     instances_made: AtomicU64,
 }
 
@@ -67,12 +69,10 @@ impl Runtime {
     /// Compiles `module` and checks its ABI version.
     pub fn load(module: &[u8], limits: Limits) -> Result<Self, LoadError> {
         let invalid = |error: wasmtime::Error| LoadError::Invalid(format!("{error:#}"));
-        let mut config = Config::new();
-        config.epoch_interruption(true).wasm_backtrace_max_frames(None).wasm_multi_memory(false);
-        let engine = Engine::new(&config).map_err(invalid)?;
-        let module = Module::from_binary(&engine, module).map_err(invalid)?;
+        let module = compile(module).map_err(invalid)?;
+        let engine = module.engine();
         let linked =
-            wapc::linker(&engine).and_then(|linker| linker.instantiate_pre(&module)).map_err(invalid)?;
+            wapc::linker(engine).and_then(|linker| linker.instantiate_pre(&module)).map_err(invalid)?;
 
         let weak = engine.weak();
         thread::Builder::new().name("policy-deadline".into()).spawn(move || {
@@ -81,9 +81,7 @@ impl Runtime {
             }
         })?;
 
-        let slots = thread::available_parallelism().map_or(4, usize::from) * 2;
-        let warm = (0..slots).map(|_| Mutex::new(None)).collect();
-        let runtime = Self { linked, limits, warm, instances_made: AtomicU64::new(0) };
+        let runtime = Self { linked, limits, warm: ThreadLocal::new(), instances_made: AtomicU64::new(0) };
         let version =
             runtime.call(abi::ABI, [&[], &[]], |reply| Ok(String::from_utf8_lossy(reply).into_owned()));
         match version.map_err(|error| LoadError::Mute(error.to_string()))? {
@@ -106,17 +104,17 @@ impl Runtime {
         read: impl FnOnce(&[u8]) -> Result<T, PolicyError>,
     ) -> Result<T, PolicyError> {
         let failed = |error: wasmtime::Error| PolicyError::Failed(error.root_cause().to_string());
-        let mut slot = self.warm.iter().find_map(|slot| slot.try_lock().ok());
-        let mut guest = match slot.as_mut().and_then(|slot| slot.take()) {
+        let warm = self.warm.get_or_default();
+        let mut guest = match warm.take() {
             Some(guest) => guest,
             None => {
                 self.instances_made.fetch_add(1, Ordering::Relaxed);
-                Guest::new(&self.linked, self.limits).map_err(failed)?
+                Guest::new(&self.linked, self.limits).map_err(failed)?.into()
             }
         };
         let result = read(guest.call(operation, payload).map_err(failed)?);
-        if let Some(slot) = &mut slot {
-            **slot = guest.reset();
+        if !guest.has_grown() && !matches!(result, Err(PolicyError::Failed(_))) {
+            warm.set(Some(guest));
         }
         result
     }
@@ -128,6 +126,17 @@ impl Runtime {
     ) -> Result<T, PolicyError> {
         self.call(operation, payload, |reply| abi::decode::<Result<T, PolicyError>>(reply)?.0)
     }
+}
+
+/// An engine keeps its compiler's scratch space, about 10 MB for each core, for as long as it lives.
+/// So one engine compiles the module, and another runs it.
+#[allow(unsafe_code, reason = "wasmtime cannot check machine code")]
+fn compile(module: &[u8]) -> wasmtime::Result<Module> {
+    let mut config = Config::new();
+    config.epoch_interruption(true).wasm_backtrace_max_frames(None).wasm_multi_memory(false);
+    let compiled = Engine::new(&config)?.precompile_module(module)?;
+    // SAFETY: these are the very bytes that `precompile_module` returned.
+    unsafe { Module::deserialize(&Engine::new(&config)?, compiled) }
 }
 
 impl Policy for Runtime {

@@ -9,7 +9,7 @@ const NO_HOST_CALLS: &[u8] = b"stint offers no host calls";
 pub(crate) struct Exchange {
     pub(crate) limits: StoreLimits,
     pub(crate) memory: Option<Memory>,
-    operation: &'static str,
+    pub(crate) operation: &'static str,
     payload: Vec<u8>,
     /// The response or the error.
     pub(crate) reply: Vec<u8>,

@@ -46,14 +46,13 @@ fn failure(runtime: &Runtime, order: &str) -> String {
 }
 
 #[test]
-fn no_call_affects_the_next() {
+fn a_call_that_fails_says_why_and_does_not_affect_the_next() {
     let runtime = runtime();
     for (order, cause) in [
         ("t", "unreachable"),
         ("l", "ran past its deadline of 500ms"),
         ("g", "growing memory"),
         ("w", "a buffer outside its memory"),
-        // This call returns normally, so its instance is the one that is used again.
         ("r", "a message is garbled"),
     ] {
         let failed = failure(&runtime, order);

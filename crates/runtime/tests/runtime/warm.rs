@@ -1,6 +1,6 @@
 //! The real module, which must serve ordinary objects without growing its memory.
 
-use stint_api::{Facts, Phase, Policy, Resource};
+use stint_api::{Facts, Key, Phase, Policy, Quantity, Resource};
 use stint_runtime::{Limits, Runtime};
 
 const REVIEW: &str = include_str!("../../../../tests/bench/fixtures/review.json");
@@ -25,4 +25,31 @@ fn only_a_large_object_costs_a_new_instance() {
     assert_eq!(measure(&pod(1 << 20)), record);
     assert_eq!(measure(RUNNING_POD), record);
     assert_eq!(runtime.instances_made(), 2);
+}
+
+/// All of it is restored for every request.
+#[test]
+fn an_ordinary_review_needs_two_pages_of_memory() {
+    let runtime =
+        Runtime::load(stint_module::POLICY, Limits { memory: 128 << 10, ..Limits::default() }).unwrap();
+    let ask = runtime.assess(Phase::Validate, REVIEW.as_bytes()).unwrap();
+    assert_eq!(runtime.decide(&ask, &Facts::default()).unwrap().refusal, None);
+}
+
+/// Its lists outgrow the allocator's arena while they are being read, at a different point each time.
+#[test]
+fn a_pod_of_any_size_costs_the_sum_of_its_containers() {
+    let runtime = Runtime::load(stint_module::POLICY, Limits::default()).unwrap();
+    let (cpu, _) = Key::parse("cpu").unwrap();
+    for count in (1..400).step_by(7) {
+        let container = |nth| {
+            format!(
+                r#"{{"name":"a-container-with-a-long-name-{nth}","resources":{{"requests":{{"cpu":{nth}}}}}}}"#
+            )
+        };
+        let containers: Vec<_> = (1..=count).map(container).collect();
+        let pod = format!(r#"{{"spec":{{"containers":[{}]}}}}"#, containers.join(","));
+        let cost = runtime.measure(&Resource::PODS, pod.as_bytes()).unwrap().footprint.cost;
+        assert_eq!(cost.usage.get(&cpu), Quantity::whole(count * (count + 1) / 2));
+    }
 }
