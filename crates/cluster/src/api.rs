@@ -5,6 +5,7 @@ mod list;
 mod watch;
 
 use std::collections::HashMap;
+use std::str::Utf8Error;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
@@ -14,14 +15,14 @@ use http::{Method, Request, Response};
 use kube::client::Body;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use stint_api::{Resource, Text, Uid, Version};
+use stint_api::{JsonError, Resource, Text, Uid, Version};
 
 pub(crate) use self::discovery::Served;
 pub(crate) use self::list::Collection;
 pub(crate) use self::watch::{Outage, Sink, follow};
 
 /// How long a call on one object may take.
-const CALL_TIMEOUT: Duration = Duration::from_secs(5);
+pub(crate) const CALL_TIMEOUT: Duration = Duration::from_secs(5);
 
 const JSON: &str = "application/json";
 
@@ -64,6 +65,18 @@ impl Error {
 
 impl From<serde_json::Error> for Error {
     fn from(error: serde_json::Error) -> Self {
+        Self::Garbled(error.to_string())
+    }
+}
+
+impl From<JsonError> for Error {
+    fn from(error: JsonError) -> Self {
+        Self::Garbled(error.to_string())
+    }
+}
+
+impl From<Utf8Error> for Error {
+    fn from(error: Utf8Error) -> Self {
         Self::Garbled(error.to_string())
     }
 }

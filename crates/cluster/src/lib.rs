@@ -26,4 +26,4 @@ pub use cluster::Cluster;
 pub use live::Live;
 pub use memory::{Memory, StoreError};
 pub use metrics::{Decision, Metrics};
-pub use webhooks::{anchor, exempt_namespaces};
+pub use webhooks::anchor;

@@ -8,15 +8,21 @@ use stint_api::{
     API_VERSION, ObjectKey, Policy, PolicyError, Record, Resource, Spec, Uid, Version, pool_resource,
 };
 use stint_ledger::{ApiError, Entries, Environment, Ledger, Moment, Owner};
+use tokio::sync::{Semaphore, SemaphorePermit};
+use tokio::time::timeout;
 
 use crate::Metrics;
-use crate::api::{Api, Collection, Depth, Error, Identified, Identity, escape, own_path};
+use crate::api::{Api, CALL_TIMEOUT, Collection, Depth, Error, Identified, Identity, escape, own_path};
 use crate::clock::{self, Clock};
 
 /// How many seconds a pod goes on costing after its time in deletion is up. The API server deletes
 /// in two writes, and the first can end that time at once. Room that was freed between the two
 /// would let a tenant have one pod more than its limit.
 const LINGER: i64 = 10;
+
+/// How many books may be calling the API server at once. At a start they all have work, and each
+/// call takes a connection of its own.
+const BOOKS_AT_ONCE: usize = 32;
 
 /// A policy that can be shared between threads.
 pub(crate) type SharedPolicy = Box<dyn Policy + Send + Sync>;
@@ -27,6 +33,7 @@ pub struct Live {
     pub(crate) metrics: Metrics,
     policy: SharedPolicy,
     clock: Clock,
+    turns: Semaphore,
 }
 
 impl From<Error> for ApiError {
@@ -50,7 +57,7 @@ struct Recorded {
 
 impl Live {
     pub(crate) fn new(api: Api, policy: SharedPolicy, metrics: Metrics) -> Self {
-        Self { api, metrics, policy, clock: Clock::start() }
+        Self { api, metrics, policy, clock: Clock::start(), turns: Semaphore::new(BOOKS_AT_ONCE) }
     }
 
     /// Measures a stored object. One that the policy cannot read is still counted as an object.
@@ -63,6 +70,12 @@ impl Live {
         let record = record.map_err(|error| Error::Garbled(error.to_string()))?;
         let linger = |at: i64| if has_finalizers(json) { at } else { at.saturating_add(LINGER) };
         Ok(Record { lapses_at: record.lapses_at.map(linger), ..record })
+    }
+
+    /// Waits for a book's turn to call the API server. Turns are given in order of arrival.
+    async fn turn(&self) -> Result<SemaphorePermit<'_>, ApiError> {
+        let turn = timeout(CALL_TIMEOUT, self.turns.acquire()).await.ok().and_then(Result::ok);
+        turn.ok_or_else(|| ApiError::Failed("too many calls to the API server are under way".into()))
     }
 
     async fn metadata(&self, resource: &Resource) -> Result<Collection, Error> {
@@ -165,6 +178,7 @@ impl Environment for Live {
     }
 
     async fn read_ledger(&self, owner: &Owner) -> Result<Option<Ledger>, ApiError> {
+        let _turn = self.turn().await?;
         let path = format!("{}/{}", own_path(&Resource::LEDGERS), owner.ledger_name());
         let body = self.api.get_bytes(&path, Depth::Whole).await?;
         Ok(body.map(|body| parse_ledger(&body)).transpose()?.map(|(_, ledger)| ledger))
@@ -176,6 +190,7 @@ impl Environment for Live {
         base: Option<&Ledger>,
         entries: &Entries,
     ) -> Result<Ledger, ApiError> {
+        let _turn = self.turn().await?;
         let (path, name) = (own_path(&Resource::LEDGERS), owner.ledger_name());
         let mut metadata = json!({ "name": name, "labels": { "app.kubernetes.io/name": "stint" } });
         if let Owner::Quota { name, uid } = owner {
@@ -206,10 +221,12 @@ impl Environment for Live {
     }
 
     async fn recorded_ledgers(&self, owner: &Owner) -> Result<Vec<Uid>, ApiError> {
+        let _turn = self.turn().await?;
         Ok(self.owners(owner).await?.1.into_iter().filter_map(|owner| owner.status.ledger).collect())
     }
 
     async fn record_ledger(&self, owner: &Owner, ledger: Uid) -> Result<(), ApiError> {
+        let _turn = self.turn().await?;
         let (path, owners) = self.owners(owner).await?;
         for Recording { metadata, .. } in
             owners.into_iter().filter(|owner| owner.status.ledger != Some(ledger))

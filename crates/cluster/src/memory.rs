@@ -6,10 +6,10 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError, Weak};
 
 use serde::Deserialize;
-use serde_json::value::RawValue;
 use stint_api::{
     Ask, ObjectKey, Policy, PolicyError, Record, Resource, Spec, Uid, Version, Violation, Write,
 };
+use stint_json::{Raw, from_json};
 use stint_ledger::{ApiError, Config, Entries, Environment, Ledger, Moment, Owner, Position, Replica};
 
 use crate::clock::{self, Clock};
@@ -67,7 +67,7 @@ impl Memory {
         struct Request<'a> {
             operation: &'a str,
             #[serde(borrow)]
-            object: Option<&'a RawValue>,
+            object: Option<Raw<&'a str>>,
         }
 
         let stored = replica.stored(&ask.key).map(|stored| stored.uid);
@@ -75,22 +75,22 @@ impl Memory {
         if ask.dry_run || stored.is_some() && matches!(ask.write, Some(Write::Create { .. })) {
             return Ok(());
         }
-        let Ok(Review { request }) = serde_json::from_slice(review) else { return Ok(()) };
+        let Ok(Ok(Review { request })) = str::from_utf8(review).map(from_json) else { return Ok(()) };
         match (ask.write, request.object, stored) {
-            (Some(Write::Create { uid }), Some(object), _) if ask.key.name.is_empty() => {
+            (Some(Write::Create { uid }), Some(Raw(object)), _) if ask.key.name.is_empty() => {
                 Self::store(
                     replica,
                     &ObjectKey { name: uid.to_string().into(), ..ask.key.clone() },
                     uid,
-                    object.get(),
+                    object,
                 )?;
             }
-            (Some(Write::Create { uid }), Some(object), _) => {
-                Self::store(replica, &ask.key, uid, object.get())?
+            (Some(Write::Create { uid }), Some(Raw(object)), _) => {
+                Self::store(replica, &ask.key, uid, object)?
             }
-            (Some(Write::Update { uid, from }), Some(object), _) => {
+            (Some(Write::Update { uid, from }), Some(Raw(object)), _) => {
                 replica.env().version.fetch_max(from.0.min(u64::MAX / 2), Ordering::SeqCst);
-                Self::store(replica, &ask.key, stored.unwrap_or(uid), object.get())?;
+                Self::store(replica, &ask.key, stored.unwrap_or(uid), object)?;
             }
             (None, _, Some(uid)) if request.operation == "DELETE" => {
                 replica.observe_deletion(&ask.key, uid, replica.env().next_version());

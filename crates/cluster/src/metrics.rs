@@ -1,5 +1,7 @@
 //! Prometheus metrics. Every label is from a fixed set, or names a quota, a pool or a watched kind.
 
+mod decisions;
+
 use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 use std::time::Duration;
@@ -8,29 +10,16 @@ use prometheus_client::encoding::text::{encode_eof, encode_registry};
 use prometheus_client::metrics::counter::Counter;
 use prometheus_client::metrics::family::Family;
 use prometheus_client::metrics::gauge::Gauge;
-use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
 use prometheus_client::registry::Registry;
 use stint_api::{Enforcement, Finding, ObjectKey, Phase, Resource, Rule, Space, pool_resource};
 use stint_ledger::{ApiError, Environment, Owner, Replica, Standing};
 
+pub use self::decisions::Decision;
+use self::decisions::Decisions;
+
 type Fixed<const N: usize> = [(&'static str, &'static str); N];
 type Named<const N: usize> = [(&'static str, String); N];
 type Level = Gauge<f64, AtomicU64>;
-
-/// How a review ended.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Decision {
-    /// Admitted.
-    Allowed,
-    /// Admitted with a warning.
-    Warned,
-    /// A 403.
-    Refused,
-    /// A 429.
-    Overloaded,
-    /// A 503.
-    Unavailable,
-}
 
 /// The metrics of one replica. Clones share them.
 #[derive(Clone)]
@@ -38,8 +27,7 @@ pub struct Metrics(Arc<Families>);
 
 struct Families {
     registry: Registry,
-    decisions: Family<Fixed<2>, Counter>,
-    durations: Family<Fixed<1>, Histogram>,
+    decisions: Arc<Decisions>,
     findings: Family<Named<2>, Counter>,
     ledger_writes: Family<Fixed<1>, Counter>,
     watch_lag: Family<Named<1>, Gauge>,
@@ -63,16 +51,11 @@ fn add<M: prometheus_client::registry::Metric + Clone>(
 impl Default for Metrics {
     fn default() -> Self {
         let mut registry = Registry::with_prefix("stint");
+        let decisions = Arc::<Decisions>::default();
+        registry.register_collector(Box::new(decisions.clone()));
         let r = &mut registry;
-        let buckets: fn() -> Histogram = || Histogram::new(exponential_buckets(25e-6, 2.5, 15));
         Self(Arc::new(Families {
-            decisions: add(r, "decisions", "Reviews, by how they ended", Family::default()),
-            durations: add(
-                r,
-                "decision_duration_seconds",
-                "The time to decide a review",
-                Family::new_with_constructor(buckets),
-            ),
+            decisions,
             findings: add(
                 r,
                 "violations",
@@ -108,16 +91,7 @@ impl Default for Metrics {
 impl Metrics {
     /// Counts a review, and the rules that it broke.
     pub fn decision(&self, phase: Phase, decision: Decision, findings: &[Finding], took: Duration) {
-        let phase = ("phase", if phase == Phase::Mutate { "mutate" } else { "validate" });
-        let outcome = match decision {
-            Decision::Allowed => "allowed",
-            Decision::Warned => "warned",
-            Decision::Refused => "refused",
-            Decision::Overloaded => "overloaded",
-            Decision::Unavailable => "unavailable",
-        };
-        self.0.decisions.get_or_create(&[phase, ("outcome", outcome)]).inc();
-        self.0.durations.get_or_create(&[phase]).observe(took.as_secs_f64());
+        self.0.decisions.count(phase, decision, took);
         for finding in findings {
             let enforcement = if finding.enforcement == Enforcement::Deny { "deny" } else { "warn" };
             self.0

@@ -17,7 +17,7 @@ use stint_ledger::{Replica, SpecReport};
 use tokio::sync::watch;
 use tokio::time::{Instant, sleep};
 
-use self::figures::{Audits, Figures};
+use self::figures::Figures;
 use self::readiness::Readiness;
 use crate::Live;
 use crate::api::{Collection, Depth, Error, Identity, escape, own_path};
@@ -41,7 +41,8 @@ const LISTED_PROBLEMS: usize = 50;
 /// What an object's status is known to be.
 #[derive(Default)]
 struct Written {
-    status: Value,
+    /// As text, which takes a tenth of the memory.
+    status: Box<str>,
     ready: Option<Condition>,
     /// The revision of the book that it was made from.
     revision: Option<u64>,
@@ -61,7 +62,7 @@ pub(crate) async fn report(
             Err(_) => sleep(GAP).await,
         }
     };
-    let mut reporter = Reporter { replica, leases, events, written, audits: Audits::default() };
+    let mut reporter = Reporter { replica, leases, events, written };
     let statuses = async {
         loop {
             if replica.is_deciding() {
@@ -83,15 +84,18 @@ async fn existing(replica: &Replica<Live>) -> Result<BTreeMap<Uid, Written>, Err
     }
     let mut written = BTreeMap::new();
     for resource in &Spec::RESOURCES {
-        for Object { metadata, mut status } in
-            replica.env().api.list_as(&Collection::new(own_path(resource), Depth::Whole)).await?
-        {
+        let note = |json: &str| {
+            let Ok(Object { metadata, mut status }) = serde_json::from_str(json) else { return };
             // The ledger's keeper owns this field.
             status.remove("ledger");
             let status = Value::Object(status);
             let ready = Condition::deserialize(&status["conditions"][0]).ok();
-            written.insert(metadata.uid, Written { status, ready, ..Written::default() });
-        }
+            written.insert(
+                metadata.uid,
+                Written { status: status.to_string().into(), ready, ..Written::default() },
+            );
+        };
+        replica.env().api.list(&Collection::new(own_path(resource), Depth::Whole), note).await?;
     }
     Ok(written)
 }
@@ -101,7 +105,6 @@ struct Reporter<'a> {
     leases: &'a Leases,
     events: &'a Events,
     written: BTreeMap<Uid, Written>,
-    audits: Audits,
 }
 
 impl Reporter<'_> {
@@ -167,7 +170,7 @@ impl Reporter<'_> {
 
     /// The patch for an object's status and what it will then be, unless it is that already.
     fn prepare(&mut self, spec: &SpecReport, ready: Condition) -> Option<(ObjectKey, Uid, Value, Written)> {
-        let Figures { report, problems } = Figures::of(self.replica, spec, &mut self.audits);
+        let Figures { report, problems } = Figures::of(self.replica, spec);
         let status = Status {
             observed_generation: spec.spec.generation,
             conditions: vec![ready.clone()],
@@ -177,8 +180,9 @@ impl Reporter<'_> {
         };
         let (key, uid, written) =
             (&spec.stored.key, spec.stored.uid, self.written.get_mut(&spec.stored.uid)?);
+        let before: Value = serde_json::from_str(&written.status).unwrap_or_default();
         if let Ok(stint_api::Rule::Pool(_)) = spec.spec.rule {
-            let known = written.status["problems"].as_array().into_iter().flatten();
+            let known = before["problems"].as_array().into_iter().flatten();
             for problem in
                 status.problems.iter().filter(|problem| !known.clone().any(|known| known == *problem))
             {
@@ -187,10 +191,12 @@ impl Reporter<'_> {
         }
 
         let status = json!(status);
-        let gaps = 1 + status.to_string().len() / BYTES_PER_GAP;
+        let text = status.to_string();
+        let gaps = 1 + text.len() / BYTES_PER_GAP;
         let not_before = Some(Instant::now() + GAP * gaps as u32);
-        let patch = (status != written.status).then(|| replacing(&written.status, &status));
-        let next = Written { status, ready: Some(ready), revision: Some(revision(spec)), not_before };
+        let patch = (status != before).then(|| replacing(&before, &status));
+        let next =
+            Written { status: text.into(), ready: Some(ready), revision: Some(revision(spec)), not_before };
         let Some(patch) = patch else {
             *written = next;
             return None;

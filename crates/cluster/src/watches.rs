@@ -93,6 +93,10 @@ impl Sink for Objects {
             .ok()
     }
 
+    fn version(record: &Record) -> Option<Version> {
+        Some(record.version).filter(|version| *version != Version::default())
+    }
+
     fn listed(&self, records: Listing, version: Version) {
         tracing::info!(resource = %self.resource, objects = records.len(), "listed");
         self.failing.store(false, Ordering::Relaxed);
@@ -101,9 +105,7 @@ impl Sink for Objects {
     }
 
     fn changed(&self, record: Record) {
-        let key = record.key.clone();
-        self.replica.observe(record);
-        self.replica.stored(&key).inspect(|stored| self.chain.notice(stored));
+        self.chain.notice(&self.replica.observe(record));
     }
 
     fn deleted(&self, record: Record) {

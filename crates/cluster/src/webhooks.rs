@@ -19,8 +19,9 @@ use tokio::task::JoinSet;
 use tokio::time::{Instant, sleep};
 
 pub(crate) use self::needs::Needs;
+pub use self::rules::anchor;
+pub(crate) use self::rules::exempt_namespaces;
 use self::rules::{ANCHOR, DERIVED, PROBE_LABEL, Side};
-pub use self::rules::{anchor, exempt_namespaces};
 use crate::api::{Api, Collection, Error, Identified, Sink, follow, own_path};
 use crate::clock::Backoff;
 use crate::{Live, roster};

@@ -80,7 +80,7 @@ impl Catalog {
     }
 
     /// Stores an object in place of whatever had its key.
-    pub(crate) fn store(&mut self, record: Record, now: Moment) {
+    pub(crate) fn store(&mut self, record: Record, now: Moment) -> Entry {
         let new = self.footprints.entry(record);
         let old = self.shelves.entry(new.key.namespace.clone()).or_default().objects.replace(new.clone());
         if old.as_ref().is_none_or(|old| old.uid != new.uid || old.footprint != new.footprint)
@@ -91,6 +91,7 @@ impl Catalog {
         }
         let replaced = old.as_ref().filter(|old| old.uid != new.uid && old.version < new.version);
         self.spread(&new.key, old.as_ref(), Some(&new), replaced.map(|old| old.uid), now);
+        new
     }
 
     /// Notes that the object `uid` is gone, if it is the one at `key` or not.

@@ -7,10 +7,11 @@ use std::sync::{Arc, Mutex};
 use event_listener::Event;
 use stint_api::{ObjectKey, Record, Resource, Spec, Uid, Version};
 
-use crate::catalog::{Catalog, Routes};
+use crate::catalog::{Catalog, Entry, Routes};
 use crate::env::until;
 use crate::keeper::Keeper;
 use crate::positions::Positions;
+use crate::report::Audit;
 use crate::slot::lock;
 use crate::{ApiError, Config, Environment, Ledger, Moment, Position, Stored};
 
@@ -29,6 +30,7 @@ pub struct Replica<E: Environment> {
     /// When each resource's last live list began, and its newest object.
     listings: futures::lock::Mutex<BTreeMap<Resource, (Moment, Version)>>,
     pub(crate) respecced: Event,
+    pub(crate) audits: [Mutex<Option<Audit>>; 3],
 }
 
 impl<E: Environment> Replica<E> {
@@ -44,6 +46,7 @@ impl<E: Environment> Replica<E> {
             deciding_until: AtomicU64::new(0),
             listings: Default::default(),
             respecced: Event::new(),
+            audits: Default::default(),
         })
     }
 
@@ -124,13 +127,14 @@ impl<E: Environment> Replica<E> {
         });
     }
 
-    /// Takes in an object that was added or changed.
-    pub fn observe(self: &Arc<Self>, record: Record) {
+    /// Takes in an object that was added or changed. Returns the newest state of it that is known.
+    pub fn observe(self: &Arc<Self>, record: Record) -> Arc<Stored> {
         self.update(|catalog, now| {
             let (resource, version) = (record.key.resource.clone(), record.version);
-            self.store_if_newer(catalog, record, now);
+            let stored = self.store_if_newer(catalog, record, now);
             self.positions.advance(&resource, version);
-        });
+            stored.0
+        })
     }
 
     /// Takes in that an object was deleted at `version`.
@@ -180,7 +184,7 @@ impl<E: Environment> Replica<E> {
         self.update(|catalog, now| match (live, self.positions.get(&key.resource), before) {
             // The watch has yet to show this version, so it will also show whatever follows it.
             (Some(record), Position::At(at), _) if record.version > at => {
-                self.store_if_newer(catalog, record, now)
+                self.store_if_newer(catalog, record, now);
             }
             (None, _, Some(uid)) => catalog.delete(key, uid, now),
             _ => {}
@@ -239,22 +243,24 @@ impl<E: Environment> Replica<E> {
         self.respecced.listen()
     }
 
-    fn store_if_newer(&self, catalog: &mut Catalog, mut record: Record, now: Moment) {
-        if catalog.get(&record.key).is_none_or(|known| known.version < record.version) {
-            record.age(self.env.unix_time());
-            catalog.store(record, now);
+    fn store_if_newer(&self, catalog: &mut Catalog, mut record: Record, now: Moment) -> Entry {
+        if let Some(known) = catalog.get(&record.key).filter(|known| known.version >= record.version) {
+            return known.clone();
         }
+        record.age(self.env.unix_time());
+        catalog.store(record, now)
     }
 
-    fn update(self: &Arc<Self>, change: impl FnOnce(&mut Catalog, Moment)) {
+    fn update<T>(self: &Arc<Self>, change: impl FnOnce(&mut Catalog, Moment) -> T) -> T {
         let mut catalog = lock(&self.catalog);
         let specs = catalog.specs_revision;
-        change(&mut catalog, self.env.now());
+        let result = change(&mut catalog, self.env.now());
         for slot in catalog.unkept.drain(..) {
             self.env.spawn(Keeper { replica: self.clone(), slot }.run());
         }
         if catalog.specs_revision != specs {
             self.respecced.notify(usize::MAX);
         }
+        result
     }
 }

@@ -46,9 +46,11 @@ pub struct QuotaReport {
     pub held: Usage,
 }
 
-/// The figures of the pools of one space, in name order. With each is how many more of its values
-/// are kept for writes in flight.
-pub type PoolsReport = Vec<(PoolReport, u128)>;
+/// The reports on the pools of one space, and the catalog's revision that they are true of.
+pub(crate) struct Audit {
+    revision: u64,
+    reports: Vec<Arc<PoolReport>>,
+}
 
 impl<E: Environment> Replica<E> {
     /// Every quota and pool.
@@ -98,12 +100,23 @@ impl<E: Environment> Replica<E> {
         self.routes.pools.load().pools.clone()
     }
 
-    /// The figures of the pools of `space`. This looks at every watched object that has a claim.
-    pub fn pools_report(&self, space: Space) -> PoolsReport {
-        let view = self.routes.pools.load_full();
-        let Some(slot) = &view.books[space as usize] else { return Vec::new() };
+    /// The figures of the pools of `space`, in name order. With each is how many more of its values
+    /// are kept for writes in flight.
+    pub fn pools_report(&self, space: Space) -> Vec<(Arc<PoolReport>, u128)> {
+        let Some(slot) = self.routes.pools.load().books[space as usize].clone() else { return Vec::new() };
+        let (reports, book) = (self.audit(space), slot.lock());
+        reports.iter().map(|report| (report.clone(), held(&book, &report.pool))).collect()
+    }
+
+    /// Looks at every watched object, unless no claim and no pool has changed since the last time.
+    fn audit(&self, space: Space) -> Vec<Arc<PoolReport>> {
+        let (mut last, catalog) = (lock(&self.audits[space as usize]), lock(&self.catalog));
+        let (revision, pools) = (catalog.pools_revision, self.routes.pools.load_full());
+        if let Some(last) = last.as_ref().filter(|last| last.revision == revision) {
+            return last.reports.clone();
+        }
         let mut claiming: Vec<(_, Option<_>)> = Vec::new();
-        for (name, shelf) in &lock(&self.catalog).shelves {
+        for (name, shelf) in &catalog.shelves {
             let concerned = shelf.objects.iter().filter(|entry| {
                 let mut spaces = entry.footprint.claims.iter().map(|claim| claim.space);
                 spaces.any(|it| it == space) || entry.footprint.malformed.iter().any(|it| it.space == space)
@@ -112,15 +125,11 @@ impl<E: Environment> Replica<E> {
                 concerned.map(|entry| (entry.clone(), shelf.namespace(name).map(|(it, _)| it.clone()))),
             );
         }
+        drop(catalog);
         let objects =
             claiming.iter().map(|(entry, namespace)| (&entry.key, &*entry.footprint, namespace.as_deref()));
-        let reports = audit(view.pools.of(space), objects);
-        let book = slot.lock();
-        reports
-            .into_iter()
-            .map(|report| (held(&book, &report.pool), report))
-            .map(|(held, it)| (it, held))
-            .collect()
+        let reports = audit(pools.pools.of(space), objects).into_iter().map(Arc::new).collect();
+        last.insert(Audit { revision, reports }).reports.clone()
     }
 
     /// The namespaces that `selects` accepts.

@@ -122,7 +122,7 @@ impl Watcher {
         let (replica, link) = (&self.process.replica, self.process.link());
         link.world.note(Event::Delivered, format_args!("{} {} v{version}", self.process, self.resource));
         match change {
-            Change::Put(kept) => replica.observe(kept.record.clone()),
+            Change::Put(kept) => drop(replica.observe(kept.record.clone())),
             Change::Delete(kept) => replica.observe_deletion(&kept.record.key, kept.record.uid, version),
             Change::Ledger(name, ledger) => {
                 replica.observe_ledger(&name, version, ledger.as_deref().cloned());

@@ -1,14 +1,15 @@
 //! Consistent lists, a page at a time.
 
 use std::collections::VecDeque;
+use std::ops::Range;
 use std::time::Duration;
 
 use http::Request;
 use http::header::ACCEPT;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
-use serde_json::value::RawValue;
 use stint_api::Version;
+use stint_json::{Raw, from_json};
 
 use super::{Api, Depth, Error, escape};
 
@@ -39,10 +40,16 @@ impl Collection {
     }
 }
 
-#[derive(Deserialize)]
-struct Page {
-    metadata: PageMeta,
-    items: Option<Vec<Box<RawValue>>>,
+/// The objects of one page, as places in its text.
+struct Items {
+    json: String,
+    places: Vec<Range<usize>>,
+}
+
+impl Items {
+    fn iter(&self) -> impl Iterator<Item = &str> {
+        self.places.iter().map(|place| &self.json[place.clone()])
+    }
 }
 
 #[derive(Deserialize)]
@@ -62,8 +69,8 @@ impl Api {
     ) -> Result<Version, Error> {
         let mut next = String::new();
         loop {
-            let Page { metadata, items } = self.page(collection, PAGE_SIZE, &next).await?;
-            items.iter().flatten().for_each(|item| each(item.get()));
+            let (metadata, items) = self.page(collection, PAGE_SIZE, &next).await?;
+            items.iter().for_each(&mut each);
             if metadata.next.is_empty() {
                 return Ok(metadata.resource_version);
             }
@@ -81,10 +88,10 @@ impl Api {
     ) -> Result<Version, Error> {
         let (mut next, mut reading) = (String::new(), VecDeque::new());
         loop {
-            let Page { metadata, items } = self.page(collection, PAGE_SIZE, &next).await?;
+            let (metadata, items) = self.page(collection, PAGE_SIZE, &next).await?;
             let read = read.clone();
             reading.push_back(tokio::task::spawn_blocking(move || {
-                items.iter().flatten().filter_map(|item| read(item.get())).collect::<Vec<_>>()
+                items.iter().filter_map(read).collect::<Vec<_>>()
             }));
             let last = metadata.next.is_empty();
             while (last || reading.len() > READ_BEHIND)
@@ -111,13 +118,28 @@ impl Api {
 
     /// The version that a list would have now.
     pub(crate) async fn list_version(&self, collection: &Collection) -> Result<Version, Error> {
-        Ok(self.page(collection, 1, "").await?.metadata.resource_version)
+        Ok(self.page(collection, 1, "").await?.0.resource_version)
     }
 
-    async fn page(&self, collection: &Collection, size: usize, next: &str) -> Result<Page, Error> {
+    async fn page(
+        &self,
+        collection: &Collection,
+        size: usize,
+        next: &str,
+    ) -> Result<(PageMeta, Items), Error> {
+        #[derive(Deserialize)]
+        struct Page<'a> {
+            metadata: PageMeta,
+            #[serde(borrow)]
+            items: Option<Vec<Raw<&'a str>>>,
+        }
+
         let Collection { path, selector, depth } = collection;
         let request = Request::get(format!("{path}?{selector}limit={size}&continue={}", escape(next)));
         let body = self.call(request.header(ACCEPT, depth.accept(true)), Vec::new(), PAGE_TIMEOUT).await?;
-        Ok(serde_json::from_slice(&body)?)
+        let json = String::from_utf8(body.into()).map_err(|error| error.utf8_error())?;
+        let Page { metadata, items } = from_json(&json)?;
+        let places = items.into_iter().flatten().map(|item| item.place_in(&json)).collect();
+        Ok((metadata, Items { json, places }))
     }
 }

@@ -10,8 +10,8 @@ use http::Request;
 use http::header::ACCEPT;
 use http_body_util::BodyExt;
 use serde::Deserialize;
-use serde_json::value::RawValue;
 use stint_api::Version;
+use stint_json::{Raw, from_json};
 use tokio::time::{Instant, sleep, timeout};
 
 use super::{Api, Collection, Error};
@@ -36,6 +36,11 @@ pub(crate) trait Sink: Send + Sync + 'static {
 
     /// Reads an object, or reports why it cannot.
     fn read(&self, json: &str) -> Option<Self::Item>;
+
+    /// The version of an item, if that can be had without reading the object again.
+    fn version(_item: &Self::Item) -> Option<Version> {
+        None
+    }
 
     /// These are all the objects, so any other is gone.
     fn listed(&self, items: Self::List, version: Version);
@@ -65,7 +70,7 @@ struct Event<'a> {
     #[serde(rename = "type")]
     kind: &'a str,
     #[serde(borrow)]
-    object: &'a RawValue,
+    object: Raw<&'a str>,
 }
 
 #[derive(Deserialize)]
@@ -149,17 +154,21 @@ async fn watch(
     }
 }
 
-fn deliver(sink: &impl Sink, line: &[u8]) -> Result<Version, Error> {
-    let Event { kind, object } = serde_json::from_slice(line)?;
-    let json = object.get();
-    if kind == "ERROR" {
-        return Err(Error::refusal(410, json.as_bytes()));
-    }
-    let version = serde_json::from_str::<Versioned>(json)?.metadata.resource_version;
-    match kind {
-        "ADDED" | "MODIFIED" => sink.read(json).into_iter().for_each(|item| sink.changed(item)),
-        "DELETED" => sink.read(json).into_iter().for_each(|item| sink.deleted(item)),
-        _ => {}
+fn deliver<S: Sink>(sink: &S, line: &[u8]) -> Result<Version, Error> {
+    let Event { kind, object: Raw(json) } = from_json(str::from_utf8(line)?)?;
+    let item = match kind {
+        "ERROR" => return Err(Error::refusal(410, json.as_bytes())),
+        "ADDED" | "MODIFIED" | "DELETED" => sink.read(json),
+        _ => None,
+    };
+    let version = match item.as_ref().and_then(S::version) {
+        Some(version) => version,
+        None => from_json::<Versioned>(json)?.metadata.resource_version,
+    };
+    match item {
+        Some(item) if kind == "DELETED" => sink.deleted(item),
+        Some(item) => sink.changed(item),
+        None => {}
     }
     sink.reached(version, (kind == "ADDED").then_some(json));
     Ok(version)

@@ -8,10 +8,11 @@ use serde_json::{Value, json};
 use stint_api::{Detail, GROUP_RANGES, Phase, Policy, Pool, Resource, Space, UID_RANGE, Verdict};
 use stint_ledger::{Environment, Replica, Stored};
 
+use crate::Live;
 use crate::api::escape;
 use crate::chain::{Chain, Handler, HandlerError};
 use crate::events::Events;
-use crate::{Live, exempt_namespaces};
+use crate::webhooks::exempt_namespaces;
 
 const NAME: &str = "uid-blocks";
 const REVIEW_TIMEOUT: Duration = Duration::from_secs(10);

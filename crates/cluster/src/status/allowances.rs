@@ -4,18 +4,20 @@
 //! One pod changes the room that is left for all of a tenant's namespaces, so Allowances follow
 //! the books at a slow, fixed rate, the one that has waited longest first.
 
+mod wanted;
+
 use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
 use serde::Deserialize;
 use serde_json::json;
-use stint_api::status::{Allowance, Count, PoolAllowance, QuotaAllowance};
-use stint_api::{API_VERSION, ObjectKey, Quantity, Resource, Rule, Space, Text, Uid, pool_kind};
+use stint_api::status::Allowance;
+use stint_api::{API_VERSION, ObjectKey, Resource, Text, Uid};
 use stint_ledger::{Position, Replica, SpecReport};
 use tokio::time::{Instant, sleep};
 
-use super::figures::summary;
+use self::wanted::Wanted;
 use crate::Live;
 use crate::api::{Collection, Depth, Error, Identity, escape, own_path};
 
@@ -53,17 +55,16 @@ async fn follow_books(replica: &Arc<Replica<Live>>) -> Result<(), Error> {
     }
     sleep(ROUND / 2).await;
     let api = &replica.env().api;
-    let stored =
-        api.list_as::<Object>(&Collection::new(own_path(&Resource::ALLOWANCES), Depth::Whole)).await?;
-    let own = stored.into_iter().filter(|it| it.metadata.name == NAME);
-    let mut written: BTreeMap<Text, (Digest, Instant)> = own
-        .map(|it| {
-            (
-                it.metadata.namespace.clone(),
-                (digest(replica, &it.metadata.namespace, &it.status), Instant::now()),
-            )
-        })
-        .collect();
+    let mut written: BTreeMap<Text, (Digest, Instant)> = BTreeMap::new();
+    let note = |json: &str| {
+        if let Ok(Object { metadata: Identity { name, namespace, .. }, status }) = serde_json::from_str(json)
+            && name == NAME
+        {
+            let digest = digest(replica, &namespace, &status);
+            written.insert(namespace, (digest, Instant::now()));
+        }
+    };
+    api.list(&Collection::new(own_path(&Resource::ALLOWANCES), Depth::Whole), note).await?;
 
     let mut current = None;
     for _ in 0..ROUNDS_PER_LIST {
@@ -117,15 +118,14 @@ fn due(
     specs: &[SpecReport],
     written: &BTreeMap<Text, (Digest, Instant)>,
 ) -> (Vec<Change>, bool) {
-    let wanted = allowances(replica, specs);
-    let mut new: Vec<_> =
-        written.keys().filter(|name| !wanted.contains_key(*name)).map(|name| (name.clone(), None)).collect();
+    let wanted = Wanted::read(replica, specs);
+    let mut new: Vec<_> = written.keys().filter(|name| !wanted.has(name)).map(|name| (name, None)).collect();
     let mut changed = Vec::new();
-    for (namespace, allowance) in wanted {
-        let digest = digest(replica, &namespace, &allowance);
-        match written.get(&namespace) {
-            None => new.push((namespace, Some((digest, allowance)))),
-            Some((old, at)) if *old != digest => changed.push((*at, (namespace, Some((digest, allowance))))),
+    for namespace in wanted.namespaces() {
+        let digest = digest(replica, namespace, &wanted.allowance(namespace));
+        match written.get(namespace) {
+            None => new.push((namespace, Some(digest))),
+            Some((old, at)) if *old != digest => changed.push((*at, (namespace, Some(digest)))),
             Some(_) => {}
         }
     }
@@ -133,59 +133,12 @@ fn due(
     changed.sort_by_key(|(at, _)| *at);
     new.truncate(NEW_PER_ROUND);
     new.extend(changed.into_iter().take(CHANGED_PER_ROUND).map(|(_, write)| write));
-    (new, complete)
+    let change =
+        |(name, digest): (&Text, Option<_>)| (name.clone(), digest.map(|it| (it, wanted.allowance(name))));
+    (new.into_iter().map(change).collect(), complete)
 }
 
 fn digest(replica: &Replica<Live>, namespace: &str, allowance: &Allowance) -> Digest {
     let uid = replica.stored(&ObjectKey::of_namespace(namespace)).map(|namespace| namespace.uid);
     Uid::of(&serde_json::to_string(&(uid, allowance)).unwrap_or_default())
-}
-
-fn allowances(replica: &Replica<Live>, specs: &[SpecReport]) -> BTreeMap<Text, Allowance> {
-    let mut all: BTreeMap<Text, Allowance> = BTreeMap::new();
-    let note = |allowance: &mut Allowance, left: &str| {
-        allowance.summary += if allowance.summary.is_empty() { "" } else { ", " };
-        allowance.summary += left;
-    };
-    for rule in specs.iter().flat_map(|spec| &spec.spec.rule) {
-        let Rule::Quota(quota) = rule else { continue };
-        let Some(report) = replica.quota_report(&quota.name) else { continue };
-        let (quota, total) = (report.tally.quota(), report.tally.total());
-        let free = |hard: Quantity, used| (hard - used).max(Quantity::ZERO);
-        let left = summary(quota, total, |limit, used| format!("{}: {}", limit.name, free(limit.hard, used)));
-        for (namespace, usage) in report.tally.namespaces() {
-            let allowance = all.entry(namespace.clone()).or_default();
-            note(allowance, &left);
-            allowance.quotas.push(QuotaAllowance {
-                name: quota.name.clone(),
-                enforcement: quota.enforcement,
-                hard: quota.hard(),
-                used: quota.spell(usage),
-                free: quota
-                    .limits
-                    .iter()
-                    .map(|it| (it.name.clone(), free(it.hard, total.get(&it.key))))
-                    .collect(),
-            });
-        }
-    }
-    for (report, _) in Space::ALL.into_iter().flat_map(|space| replica.pools_report(space)) {
-        let pool = &report.pool;
-        let show = |span: stint_api::Span| {
-            if pool.space == Space::Uids { span.to_string() } else { pool.space.show(span) }
-        };
-        for namespace in replica.namespaces(|namespace| pool.selector.matches(namespace)) {
-            let allowance = all.entry(namespace).or_default();
-            note(allowance, &format!("{}: {}", pool.title(), report.free()));
-            allowance.pools.push(PoolAllowance {
-                kind: pool_kind(pool.space).into(),
-                name: pool.name.clone(),
-                enforcement: pool.enforcement,
-                ranges: pool.values.iter().map(show).collect(),
-                host_ports: pool.host_ports.iter().map(show).collect(),
-                free: Count(report.free()),
-            });
-        }
-    }
-    all
 }

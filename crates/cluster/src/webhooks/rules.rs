@@ -42,8 +42,8 @@ impl Side {
 
 /// The namespaces whose writes are never sent to stint, so that a cluster can run, and stint can
 /// start, while stint is down.
-pub fn exempt_namespaces(own: &str) -> Vec<String> {
-    let mut exempt = vec!["kube-system".to_owned(), "kube-node-lease".to_owned()];
+pub(crate) fn exempt_namespaces(own: &str) -> Vec<String> {
+    let mut exempt = stint_api::EXEMPT_NAMESPACES.map(str::to_owned).to_vec();
     exempt.extend(Some(own.to_owned()).filter(|own| !exempt.contains(own)));
     exempt
 }
