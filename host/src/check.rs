@@ -12,6 +12,8 @@ use clap::ArgGroup;
 use stint_api::NodePortRange;
 use stint_check::{Options, Report};
 
+use crate::Format;
+
 const EXAMPLES: &str = "\
 Exit status:
   0  every manifest would be admitted
@@ -62,12 +64,6 @@ pub(crate) struct Args {
     /// How to print the report.
     #[arg(short, long, value_name = "FORMAT", default_value = "table")]
     output: Format,
-}
-
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Format {
-    Table,
-    Json,
 }
 
 pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {

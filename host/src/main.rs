@@ -48,6 +48,13 @@ enum Command {
     Completions { shell: clap_complete::Shell },
 }
 
+/// What `--output` takes.
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Format {
+    Table,
+    Json,
+}
+
 fn main() -> ExitCode {
     let outcome = match Cli::parse().command {
         Command::Serve(args) => serve::run(*args),

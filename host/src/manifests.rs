@@ -35,7 +35,7 @@ pub(crate) struct Args {
     #[arg(long, value_name = "FILE")]
     ca_file: PathBuf,
     /// stint's own namespace.
-    #[arg(long, default_value = "stint-system", value_parser = crate::kubeconfig::namespace)]
+    #[arg(long, default_value = stint_api::DEFAULT_NAMESPACE, value_parser = crate::kubeconfig::namespace)]
     namespace: String,
 }
 

@@ -12,6 +12,7 @@ use anyhow::Context;
 
 use self::report::Report;
 use self::text::{Look, Page};
+use crate::Format;
 
 /// How many namespaces and holders each quota and pool shows, unless it was asked for by name.
 const OVERVIEW_ROWS: usize = 20;
@@ -49,12 +50,6 @@ pub(crate) struct Args {
     /// How to print the report. A table is plain ASCII when it is piped, or under NO_COLOR.
     #[arg(short, long, value_name = "FORMAT", default_value = "table")]
     output: Format,
-}
-
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Format {
-    Table,
-    Json,
 }
 
 pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {

@@ -40,7 +40,7 @@ pub(crate) struct Args {
     #[arg(long, value_name = "FILE")]
     pub(super) policy: Option<PathBuf>,
     /// stint's own namespace, where it keeps its Leases.
-    #[arg(long, default_value = "stint-system", value_parser = crate::kubeconfig::namespace)]
+    #[arg(long, default_value = stint_api::DEFAULT_NAMESPACE, value_parser = crate::kubeconfig::namespace)]
     pub(super) namespace: String,
     /// The API server's --service-node-port-range.
     #[arg(long, value_name = "RANGE", default_value_t)]
