@@ -36,7 +36,7 @@ pub(crate) struct Memory {
 }
 
 pub(crate) fn memory(replica: &Replica) -> Result<Memory> {
-    let status = fs::read_to_string(format!("{}/status", folder(replica)?))?;
+    let status = fs::read_to_string(format!("{}/status", folder(replica.pid())?))?;
     let megabytes = |name| {
         let kibibytes = field(&status, name).and_then(|it| it.strip_suffix(" kB")?.parse::<f64>().ok());
         kibibytes.map(|it| it * 1024.0 / 1e6).with_context(|| format!("the process has no {name}"))
@@ -44,10 +44,10 @@ pub(crate) fn memory(replica: &Replica) -> Result<Memory> {
     Ok(Memory { now: megabytes("VmRSS")?, peak: megabytes("VmHWM")? })
 }
 
-/// The CPU time that it has used, in seconds.
-pub(crate) fn cpu_time(replica: &Replica) -> Result<f64> {
+/// The CPU time that a process has used, in seconds.
+pub(crate) fn cpu_time(pid: Option<u32>) -> Result<f64> {
     const TICKS_A_SECOND: f64 = 100.0;
-    let stat = fs::read_to_string(format!("{}/stat", folder(replica)?))?;
+    let stat = fs::read_to_string(format!("{}/stat", folder(pid)?))?;
     let (_, after_name) = stat.rsplit_once(") ").context("cannot read the process's times")?;
     let user_and_system = after_name.split(' ').skip(11).take(2).map(str::parse::<f64>);
     Ok(user_and_system.sum::<Result<f64, _>>()? / TICKS_A_SECOND)
@@ -59,6 +59,6 @@ pub(crate) fn field<'a>(text: &'a str, name: &str) -> Option<&'a str> {
     fields.find(|(key, _)| key.trim().eq_ignore_ascii_case(name)).map(|(_, value)| value.trim())
 }
 
-fn folder(replica: &Replica) -> Result<String> {
-    Ok(format!("/proc/{}", replica.pid().context("the process is not running")?))
+fn folder(pid: Option<u32>) -> Result<String> {
+    Ok(format!("/proc/{}", pid.context("the process is not running")?))
 }

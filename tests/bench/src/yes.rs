@@ -1,12 +1,16 @@
 //! The webhook that only says yes: stint's own server, with nothing behind it.
 
 use std::net::SocketAddr;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
 use anyhow::{Context, Result};
+use http_body_util::BodyExt;
+use kube::client::Body;
+use kube::config::Kubeconfig;
+use kube::{Client, Config};
 use stint_server::{
     Admin, Answer, Certificate, CertificateFiles, Failure, Limits, Outcome, Phase, Reviewer, Server,
 };
@@ -25,21 +29,35 @@ pub(crate) struct Args {
     tls_cert: PathBuf,
     #[arg(long)]
     tls_key: PathBuf,
+    /// Also watch this cluster's pods, as anything that counts them must, and read none.
+    #[arg(long)]
+    kubeconfig: Option<PathBuf>,
 }
 
 /// Starts it as a process of its own, as stint is.
-pub(crate) async fn start(certificates: &Certificates) -> Result<Replica> {
-    Replica::start(std::env::current_exe()?, tls_args(certificates)).await
+pub(crate) async fn start(certificates: &Certificates, watched: Option<&Path>) -> Result<Replica> {
+    let mut args = tls_args(certificates);
+    args.extend(watched.into_iter().flat_map(|kubeconfig| ["--kubeconfig".into(), kubeconfig.into()]));
+    Replica::start(std::env::current_exe()?, args).await
 }
 
-/// How many reviews it has answered.
-pub(crate) async fn reviews(yes: &Replica) -> Result<usize> {
-    Ok(yes.metrics().await?.sum("reviews_total", &[]).context("it counts no reviews")? as usize)
+/// How many reviews it has answered, and how many events its watch has brought.
+pub(crate) async fn counts(yes: &Replica) -> Result<[usize; 2]> {
+    let metrics = yes.metrics().await?;
+    let count =
+        |name| metrics.sum(name, &[]).map(|it| it as usize).with_context(|| format!("it has no {name}"));
+    Ok([count("reviews_total")?, count("events_total")?])
 }
 
 pub(crate) async fn serve(args: Args) -> Result<()> {
     let (certificate, yes) = (Certificate::default(), Arc::new(Yes::default()));
     CertificateFiles::load(args.tls_cert, args.tls_key, &certificate)?;
+    if let Some(kubeconfig) = args.kubeconfig {
+        let config =
+            Config::from_custom_kubeconfig(Kubeconfig::read_from(kubeconfig)?, &Default::default()).await?;
+        let request = http::Request::get("/api/v1/pods?watch=true").body(Body::empty())?;
+        tokio::spawn(yes.clone().drain(Client::try_from(config)?.send(request).await?.into_body()));
+    }
     let server = Server::new(yes.clone(), &certificate, None, Limits::default())?;
     let (listener, admin) = (stint_server::bind(args.listen)?, stint_server::bind(args.admin_listen)?);
     tokio::spawn(stint_server::serve_admin(admin, yes, CancellationToken::new()));
@@ -49,6 +67,16 @@ pub(crate) async fn serve(args: Args) -> Result<()> {
 #[derive(Default)]
 struct Yes {
     reviews: AtomicU64,
+    events: AtomicU64,
+}
+
+impl Yes {
+    async fn drain(self: Arc<Self>, mut watch: Body) {
+        while let Some(Ok(frame)) = watch.frame().await {
+            let lines = frame.data_ref().map_or(0, |data| data.iter().filter(|&&byte| byte == b'\n').count());
+            self.events.fetch_add(lines as u64, Ordering::Relaxed);
+        }
+    }
 }
 
 impl Reviewer for Yes {
@@ -67,6 +95,7 @@ impl Admin for Yes {
     }
 
     fn metrics(&self) -> String {
-        format!("reviews_total {}\n", self.reviews.load(Ordering::Relaxed))
+        let [reviews, events] = [&self.reviews, &self.events].map(|count| count.load(Ordering::Relaxed));
+        format!("reviews_total {reviews}\nevents_total {events}\n")
     }
 }

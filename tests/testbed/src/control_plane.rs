@@ -115,6 +115,11 @@ impl ControlPlane {
         self.cluster.client()
     }
 
+    /// The API server's process, while it runs.
+    pub fn api_server_pid(&self) -> Option<u32> {
+        self.api_server.pid()
+    }
+
     /// An administrator's kubeconfig.
     pub fn kubeconfig(&self) -> &Path {
         &self.kubeconfig

@@ -11,11 +11,13 @@ use stint_testbed::{Certificates, ControlPlane, PATIENCE, Protocol, Replica, eve
 
 use crate::objects::{hard, namespace_name};
 use crate::planes::{Tenant, pod};
+use crate::process::cpu_time;
 use crate::report::{Chart, Figures, Row, Side, Target, grouped};
 use crate::stats::{interleave, median, ratio};
 use crate::{Bench, yes};
 
 const NAMESPACES: usize = 20;
+const SIDES: [Side; 4] = [Side::Stint, Side::BuiltIn, Side::Yes, Side::Watching];
 
 /// How many clients there are, and how many pods they create in one turn.
 const LOADS: [(usize, usize); 3] = [(1, 400), (8, 640), (64, 960)];
@@ -23,39 +25,91 @@ const LOADS: [(usize, usize); 3] = [(1, 400), (8, 640), (64, 960)];
 /// Lets the last side's watches and controller finish before the next side starts.
 const REST: Duration = Duration::from_millis(100);
 
-pub(super) async fn run(bench: &Bench) -> Result<Figures> {
-    let ((with_stint, _stint), with_quotas, (with_yes, yes)) =
-        tokio::try_join!(Tenant::under_stint(bench, NAMESPACES), under_built_in_quotas(), under_yes())?;
-    let (mut tenants, probes) = ([with_stint, with_quotas, with_yes], yes::reviews(&yes).await?);
+/// One side's turn.
+struct Turn {
+    /// Pods a second.
+    rate: f64,
+    /// The microseconds of CPU that a pod took in the API server, and in the webhook.
+    cpu: [f64; 2],
+}
 
-    let (mut against_quotas, mut against_yes, mut groups) = (Vec::new(), Vec::new(), Vec::new());
+pub(super) async fn run(bench: &Bench) -> Result<Figures> {
+    let ((with_stint, stint), with_quotas, (with_yes, yes), (with_watch, watching)) = tokio::try_join!(
+        Tenant::under_stint(bench, NAMESPACES),
+        under_built_in_quotas(),
+        under_yes(false),
+        under_yes(true)
+    )?;
+    let mut tenants = [with_stint, with_quotas, with_yes, with_watch];
+    let webhooks = [stint.replicas.first(), None, Some(&yes), Some(&watching)];
+    let probes = [yes::counts(&yes).await?[0], yes::counts(&watching).await?[0]];
+
+    let (mut rows, mut groups) = ([const { Vec::new() }; 4], Vec::new());
     for (clients, pods) in LOADS {
-        let rates @ [stint, quotas, yes] = &interleave(bench.size(7, 1), async |side| {
-            tokio::time::sleep(REST).await;
-            tenants[side].create_pods(bench.size(pods, clients.max(10)), clients).await
-        })
-        .await?;
+        let pods = bench.size(pods, clients.max(10));
+        let turn = async |side: usize| take_turn(&mut tenants[side], webhooks[side], pods, clients).await;
+        let turns: [_; 4] = interleave(bench.size(9, 1), turn).await?;
+        let rates = turns.each_ref().map(|turns| turns.iter().map(|turn| turn.rate).collect::<Vec<_>>());
         let medians = rates.each_ref().map(|rates| median(rates.iter().copied()));
+
         let load = format!("{clients} client{}", if clients == 1 { "" } else { "s" });
-        let row = |name, target, other: &[f64], rate| {
-            Row::new(format!("Pod creates a second at {load}, against {name}"), ratio(stint, other), "×")
-                .target(target)
-                .detail(format!("{} against {}", grouped(medians[0]), grouped(rate)))
-        };
-        let target = (clients < 64).then_some(Target::AtLeast(1.5));
-        against_quotas.push(row("the built-in quota", target, quotas, medians[1]));
-        against_yes.push(row("the yes-only webhook", Some(Target::AtLeast(0.9)), yes, medians[2]));
-        groups.push((load, [Side::Stint, Side::BuiltIn, Side::Yes].into_iter().zip(medians).collect()));
+        for (other, name, target) in [
+            (1, "the built-in quota", (clients < 64).then_some(Target::AtLeast(1.5))),
+            (2, "the yes-only webhook", Some(Target::AtLeast(0.9))),
+            (3, "the yes-only webhook with a watch", None),
+        ] {
+            let measure = format!("Pod creates a second at {load}, against {name}");
+            let detail = format!("{} against {}", grouped(medians[0]), grouped(medians[other]));
+            rows[other - 1]
+                .push(Row::new(measure, ratio(&rates[0], &rates[other]), "×").target(target).detail(detail));
+        }
+        if clients == 8 {
+            rows[3].extend(cpu_rows(&load, &turns));
+        }
+        groups.push((load, SIDES.into_iter().zip(medians).collect()));
     }
 
-    let [with_stint, with_quotas, with_yes] = &tenants;
+    let [with_stint, with_quotas, with_yes, with_watch] = &tenants;
     with_stint.counted_by_stint().await?;
     counted_by_built_in_quotas(with_quotas).await?;
-    let reviews = yes::reviews(&yes).await? - probes;
-    ensure!(reviews == with_yes.pods, "the yes-only webhook saw {reviews} of {} pods", with_yes.pods);
+    for (webhook, expected) in
+        [(&yes, [probes[0] + with_yes.pods, 0]), (&watching, [probes[1] + with_watch.pods, with_watch.pods])]
+    {
+        eventually(PATIENCE, async || {
+            let seen = yes::counts(webhook).await?;
+            ensure!(seen == expected, "a yes-only webhook saw {seen:?} reviews and events, not {expected:?}");
+            Ok(())
+        })
+        .await?;
+    }
 
     let chart = Chart { title: "Pod creates a second through an API server".into(), groups };
-    Ok(Figures { rows: [against_quotas, against_yes].concat(), chart: Some(chart) })
+    Ok(Figures { rows: rows.concat(), chart: Some(chart) })
+}
+
+async fn take_turn(
+    tenant: &mut Tenant,
+    webhook: Option<&Replica>,
+    pods: usize,
+    clients: usize,
+) -> Result<Turn> {
+    tokio::time::sleep(REST).await;
+    let api_server = tenant.plane.api_server_pid();
+    let used = || anyhow::Ok([cpu_time(api_server)?, webhook.map_or(Ok(0.0), |it| cpu_time(it.pid()))?]);
+    let (before, rate, after) = (used()?, tenant.create_pods(pods, clients).await?, used()?);
+    Ok(Turn { rate, cpu: [0, 1].map(|process| (after[process] - before[process]) * 1e6 / pods as f64) })
+}
+
+fn cpu_rows(load: &str, turns: &[Vec<Turn>; 4]) -> [Row; 2] {
+    [(0, "the API server"), (1, "the webhook")].map(|(process, name)| {
+        let [stint, _, yes, watching] =
+            turns.each_ref().map(|turns| median(turns.iter().map(|it| it.cpu[process])));
+        Row::new(format!("CPU for a create at {load}, in {name}"), stint, " µs").detail(format!(
+            "yes-only {}, and {} with a watch",
+            grouped(yes),
+            grouped(watching)
+        ))
+    })
 }
 
 async fn under_built_in_quotas() -> Result<Tenant> {
@@ -82,10 +136,11 @@ async fn counted_by_built_in_quotas(tenant: &Tenant) -> Result<()> {
     .await
 }
 
-async fn under_yes() -> Result<(Tenant, Replica)> {
+async fn under_yes(watching: bool) -> Result<(Tenant, Replica)> {
     let (tenant, certificates) =
         (Tenant::new(ControlPlane::start().await?, NAMESPACES).await?, Certificates::generate()?);
-    let (yes, cluster) = (yes::start(&certificates).await?, tenant.plane.cluster());
+    let yes = yes::start(&certificates, watching.then(|| tenant.plane.kubeconfig())).await?;
+    let cluster = tenant.plane.cluster();
     let client = json!({
         "url": format!("{}/validate", Protocol::Http1.url(yes.address())),
         "caBundle": BASE64_STANDARD.encode(std::fs::read(certificates.ca())?),
@@ -108,7 +163,7 @@ async fn under_yes() -> Result<(Tenant, Replica)> {
     probe["metadata"]["namespace"] = json!(namespace_name(0));
     eventually(PATIENCE, async || {
         cluster.dry_run(&probe).await?;
-        ensure!(yes::reviews(&yes).await? > 0, "the API server does not call the yes-only webhook");
+        ensure!(yes::counts(&yes).await?[0] > 0, "the API server does not call the yes-only webhook");
         Ok(())
     })
     .await?;

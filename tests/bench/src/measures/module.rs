@@ -1,12 +1,13 @@
 //! One ordinary pod through the module, beside the same code built natively.
 //!
-//! The module's figures include restoring its memory after every call.
+//! The module's figures include restoring its memory for every request.
 
 use std::hint::black_box;
 
 use anyhow::{Result, ensure};
+use serde::de::DeserializeOwned;
 use serde_json::json;
-use stint_api::{Phase, Policy, Record, Resource, Verdict};
+use stint_api::{Ask, Facts, Phase, Policy, PolicyError, Record, Resource, Verdict, abi};
 use stint_facts::Snapshot;
 use stint_policy::Chain;
 use stint_runtime::{Limits, Runtime};
@@ -18,7 +19,7 @@ use crate::stats::{interleave, median, micros_each, ratio};
 
 pub(super) async fn run(bench: &Bench) -> Result<Figures> {
     let module = Runtime::load(stint_module::POLICY, Limits::default())?;
-    let policies: [&dyn Policy; 2] = [&module, &Chain];
+    let policies: [&dyn Policy; 3] = [&module, &Chain, &Encoded];
     let mut cluster = Snapshot::default();
     let namespace = json!({"metadata": {"name": "a-dev", "labels": {"tenant": "a"}}});
     for (resource, object) in
@@ -35,21 +36,48 @@ pub(super) async fn run(bench: &Bench) -> Result<Figures> {
         "the two builds disagree"
     );
 
-    let (rounds, calls) = (bench.size(21, 1), bench.size(2000, 10));
-    let [wasm, native] =
+    let (rounds, calls) = (bench.size(301, 1), bench.size(500, 10));
+    let [wasm, native, encoded] =
         interleave(rounds, async |side| micros_each(calls, || review(policies[side], &cluster))).await?;
     let measured = interleave(rounds, async |side| micros_each(calls, || measure(policies[side]))).await?;
     let ([measured, measured_natively], slowdown) = (measured.map(median), ratio(&wasm, &native));
     ensure!(module.instances_made() == 1, "a call grew the module's memory");
     Ok([
-        Row::new("One ordinary pod through the module", median(wasm), " µs").target(Target::Under(30.0)),
+        Row::new("One ordinary pod through the module", median(wasm.iter().copied()), " µs")
+            .target(Target::Under(30.0)),
         Row::new("The same, against the same code built natively", slowdown, "×")
             .target(Target::AtMost(2.0))
             .detail(format!("{:.1} µs natively", median(native))),
+        Row::new("The same, where the native build also encodes its messages", ratio(&wasm, &encoded), "×")
+            .detail(format!("{:.1} µs natively", median(encoded))),
         Row::new("Measuring a running pod for the watch, in the module", measured, " µs")
             .detail(format!("{measured_natively:.1} µs natively")),
     ]
     .into())
+}
+
+/// The native build, called as the module is: with each argument and result encoded and decoded.
+struct Encoded;
+
+impl Encoded {
+    fn call<T: DeserializeOwned>(operation: &str, payload: [&[u8]; 2]) -> Result<T, PolicyError> {
+        let response = abi::serve(&Chain, operation, &payload.concat()).unwrap_or(Ok(Vec::new()))?;
+        abi::decode::<Result<T, PolicyError>>(&response)?.0
+    }
+}
+
+impl Policy for Encoded {
+    fn assess(&self, phase: Phase, review: &[u8]) -> Result<Ask, PolicyError> {
+        Self::call(abi::ASSESS, [&abi::encode(&phase)?, review])
+    }
+
+    fn decide(&self, ask: &Ask, facts: &Facts) -> Result<Verdict, PolicyError> {
+        Self::call(abi::DECIDE, [&abi::encode(&(ask, facts))?, &[]])
+    }
+
+    fn measure(&self, resource: &Resource, object: &[u8]) -> Result<Record, PolicyError> {
+        Self::call(abi::MEASURE, [&abi::encode(resource)?, object])
+    }
 }
 
 fn review(policy: &dyn Policy, cluster: &Snapshot) -> Result<Verdict> {

@@ -65,13 +65,13 @@ async fn compare(bench: &Bench, pods: Pods) -> Result<[Outcome; 2]> {
     let path = folder.path().join("state.json");
     std::fs::write(&path, json!({"apiVersion": "v1", "kind": "List", "items": state}).to_string())?;
     let args = [tls_args(&certificates), vec!["--state".into(), path.into()]].concat();
-    let servers = [Replica::start(&bench.stint, args).await?, yes::start(&certificates).await?];
+    let servers = [Replica::start(&bench.stint, args).await?, yes::start(&certificates, None).await?];
 
     let (each, mut sent) = (bench.size(1500, 10), [0; 2]);
     let turns = interleave::<2, _>(bench.size(9, 1), async |side| {
         let opening = (0..CONNECTIONS).map(|_| Connection::open(&servers[side], &certificates));
         let connections = try_join_all(opening).await?;
-        let (first, cpu, began) = (sent[side], cpu_time(&servers[side])?, Instant::now());
+        let (first, cpu, began) = (sent[side], cpu_time(servers[side].pid())?, Instant::now());
         let clients = connections.into_iter().enumerate().map(async |(nth, mut connection)| {
             let mut review = String::new();
             for step in 0..each {
@@ -86,7 +86,7 @@ async fn compare(bench: &Bench, pods: Pods) -> Result<[Outcome; 2]> {
         let reviews = each * CONNECTIONS;
         let rate = reviews as f64 / began.elapsed().as_secs_f64();
         sent[side] += reviews;
-        Ok((rate, (cpu_time(&servers[side])? - cpu) * 1e6 / reviews as f64))
+        Ok((rate, (cpu_time(servers[side].pid())? - cpu) * 1e6 / reviews as f64))
     })
     .await?;
 

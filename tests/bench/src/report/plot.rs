@@ -9,8 +9,8 @@ use super::grouped;
 const WIDTH: f64 = 760.0;
 const MARGIN: f64 = 20.0;
 /// Where the bars start, and how long the longest is.
-const AXIS: f64 = 230.0;
-const LONGEST: f64 = 450.0;
+const AXIS: f64 = 250.0;
+const LONGEST: f64 = 430.0;
 const LINE: f64 = 20.0;
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
@@ -19,6 +19,7 @@ pub(crate) enum Side {
     Stint,
     BuiltIn,
     Yes,
+    Watching,
 }
 
 impl Side {
@@ -27,6 +28,7 @@ impl Side {
             Self::Stint => ("stint", "#0969da"),
             Self::BuiltIn => ("built-in quota", "#d4913a"),
             Self::Yes => ("yes-only webhook", "#afb8c1"),
+            Self::Watching => ("yes-only, with a watch", "#6e7781"),
         }
     }
 }
