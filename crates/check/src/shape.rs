@@ -56,6 +56,7 @@ fn workload(kind: Kind, object: &Value) -> Result<(), Problem> {
     if items(&workload.template["spec"]["containers"]).is_empty() {
         return Err(Problem::field(format!("{path}.spec.containers"), "a pod needs at least one container"));
     }
+    read::<Bare>(workload.template, &path)?;
     pod(workload.template, &path)?;
     let mut claims = workload.claim_templates.iter().enumerate();
     claims.try_for_each(|(index, claim)| volume_claim(claim, &format!("spec.volumeClaimTemplates[{index}]")))

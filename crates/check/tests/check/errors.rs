@@ -136,3 +136,18 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn the_labels_and_annotations_of_a_pod_template_must_be_strings() {
+    for field in ["labels", "annotations"] {
+        let template =
+            format!("{{metadata: {{{field}: {{version: 1}}}}, spec: {{containers: [{{name: web}}]}}}}");
+        let job = format!(
+            "apiVersion: batch/v1\nkind: Job\nmetadata: {{name: once}}\nspec:\n  template: {template}\n"
+        );
+        let expected =
+            format!("app:5: Job once: spec.template.metadata.{field}.version: invalid type: integer");
+        let error = error(STATE, &job);
+        assert!(error.starts_with(&expected), "{error}");
+    }
+}
