@@ -65,7 +65,6 @@ pub struct AddressClaimSpec {
     pub address: Text,
 }
 
-/// With `#[serde(default)]`, an empty list would pass for `{}` and select every namespace.
 #[derive(Debug, Default, Deserialize)]
 #[serde(rename_all = "camelCase", deny_unknown_fields, expecting = "a label selector")]
 pub struct LabelSelector {

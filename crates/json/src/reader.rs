@@ -163,8 +163,13 @@ impl<'a> Reader<'a> {
     fn mismatch(&mut self, expected: &dyn Expected) -> Fault {
         let mut found = || {
             Ok(match self.peek()? {
-                b'{' => Fault::invalid_type(Unexpected::Map, expected),
-                b'[' => Fault::invalid_type(Unexpected::Seq, expected),
+                bracket @ (b'{' | b'[') => {
+                    self.at += 1;
+                    Fault::invalid_type(
+                        if bracket == b'{' { Unexpected::Map } else { Unexpected::Seq },
+                        expected,
+                    )
+                }
                 b'"' => {
                     let (Contents::Borrowed(text) | Contents::Unescaped(text)) = self.contents()?;
                     Fault::invalid_type(Unexpected::Str(text), expected)

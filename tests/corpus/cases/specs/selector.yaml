@@ -24,7 +24,8 @@ steps:
   - create: ClusterQuota a
     spec: {namespaceSelector: [], hard: {pods: 1}}
     refused: >-
-      clusterquotas.stint.dev "a" is forbidden: spec.namespaceSelector: invalid length 0, expected a label selector
+      clusterquotas.stint.dev "a" is forbidden: spec.namespaceSelector: invalid type: sequence,
+      expected a label selector
   - create: UIDPool a
     spec: {namespaceSelector: {matchLabels: {Example.com/tenant: a}}, range: 1000-1999/100}
     refused: >-
