@@ -1,15 +1,15 @@
 //! The module's allocator.
 //!
-//! An instance serves one request, and is then restored or thrown away. So blocks are laid end to
-//! end in a fixed arena, and only the last one can be taken back. What does not fit goes to the standard allocator, which
-//! grows the memory.
+//! stint restores an instance after each request, and Kubewarden makes a new one. So blocks are laid
+//! end to end in a fixed arena, and only the last one can grow or be taken back. Once the arena is
+//! full, the standard allocator takes over and grows the memory.
 #![allow(unsafe_code, reason = "an allocator hands out raw memory")]
 
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::{Cell, UnsafeCell};
 use std::ptr;
 
-/// With the stack and the data, this fills two pages.
+/// A multiple of `ALIGNMENT`. With the stack and the data, it fills two pages.
 const SIZE: usize = 60 << 10;
 const ALIGNMENT: usize = align_of::<Arena>();
 
@@ -29,21 +29,32 @@ unsafe impl Sync for Arena {}
 
 impl Arena {
     fn take(&self, layout: Layout) -> Option<*mut u8> {
-        let (start, size) = (self.used.get(), padded(layout));
-        (layout.align() <= ALIGNMENT && size <= SIZE - start).then(|| {
-            self.used.set(start + size);
-            self.bytes.get().cast::<u8>().wrapping_add(start)
-        })
+        let start = self.used.get();
+        (layout.align() <= ALIGNMENT && self.end_at(start, layout.size()))
+            .then(|| self.bytes.get().cast::<u8>().wrapping_add(start))
+    }
+
+    /// Makes the last block the `size` bytes from `start`, if they fit.
+    fn end_at(&self, start: usize, size: usize) -> bool {
+        let fits = size <= SIZE - start;
+        if fits {
+            self.used.set(start + padded(size));
+        }
+        fits
     }
 
     /// Where `block` lies in the arena, if it does.
     fn offset(&self, block: *mut u8) -> Option<usize> {
         Some(block.addr().wrapping_sub(self.bytes.get().addr())).filter(|&offset| offset < SIZE)
     }
+
+    fn is_last(&self, start: usize, layout: Layout) -> bool {
+        start + padded(layout.size()) == self.used.get()
+    }
 }
 
-fn padded(layout: Layout) -> usize {
-    layout.size().next_multiple_of(ALIGNMENT)
+fn padded(size: usize) -> usize {
+    size.next_multiple_of(ALIGNMENT)
 }
 
 // SAFETY: a block from `take` is aligned, large enough and no one else's. Any other block is
@@ -58,7 +69,7 @@ unsafe impl GlobalAlloc for Arena {
     #[inline(never)]
     unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
         match self.offset(block) {
-            Some(start) if start + padded(layout) == self.used.get() => self.used.set(start),
+            Some(start) if self.is_last(start, layout) => self.used.set(start),
             Some(_) => {}
             None => unsafe { System.dealloc(block, layout) },
         }
@@ -66,8 +77,10 @@ unsafe impl GlobalAlloc for Arena {
 
     #[inline(never)]
     unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
-        if self.offset(block).is_none() {
-            return unsafe { System.realloc(block, layout, size) };
+        match self.offset(block) {
+            Some(start) if self.is_last(start, layout) && self.end_at(start, size) => return block,
+            Some(_) => {}
+            None => return unsafe { System.realloc(block, layout, size) },
         }
         let moved = unsafe { self.alloc(Layout::from_size_align_unchecked(size, layout.align())) };
         if !moved.is_null() {
