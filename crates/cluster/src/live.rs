@@ -73,9 +73,9 @@ impl Live {
     }
 
     /// Waits for a book's turn to call the API server. Turns are given in order of arrival.
-    async fn turn(&self) -> Result<SemaphorePermit<'_>, ApiError> {
+    async fn turn(&self) -> Result<SemaphorePermit<'_>, Error> {
         let turn = timeout(CALL_TIMEOUT, self.turns.acquire()).await.ok().and_then(Result::ok);
-        turn.ok_or_else(|| ApiError::Failed("too many calls to the API server are under way".into()))
+        turn.ok_or_else(|| Error::Unreachable("too many calls to it are under way".into()))
     }
 
     async fn metadata(&self, resource: &Resource) -> Result<Collection, Error> {
@@ -190,7 +190,6 @@ impl Environment for Live {
         base: Option<&Ledger>,
         entries: &Entries,
     ) -> Result<Ledger, ApiError> {
-        let _turn = self.turn().await?;
         let (path, name) = (own_path(&Resource::LEDGERS), owner.ledger_name());
         let mut metadata = json!({ "name": name, "labels": { "app.kubernetes.io/name": "stint" } });
         if let Owner::Quota { name, uid } = owner {
@@ -204,9 +203,10 @@ impl Environment for Live {
         }
         let object =
             json!({ "apiVersion": API_VERSION, "kind": "Ledger", "metadata": metadata, "spec": entries });
-        let written = match base {
-            Some(_) => self.api.replace(&format!("{path}/{name}"), &object).await,
-            None => self.api.create(&path, &object).await,
+        let written = match (self.turn().await, base) {
+            (Ok(_turn), Some(_)) => self.api.replace(&format!("{path}/{name}"), &object).await,
+            (Ok(_turn), None) => self.api.create(&path, &object).await,
+            (Err(error), _) => Err(error),
         };
         let result = match written.and_then(|body| parse_ledger(&body)) {
             Ok((_, ledger)) => Ok(ledger),
@@ -235,5 +235,53 @@ impl Environment for Live {
             self.api.merge(&format!("{path}/{}/status", escape(&metadata.name)), &patch).await?;
         }
         Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::time::Duration;
+
+    use futures::future::join_all;
+    use stint_api::{Ask, Facts, Phase, Space, Verdict};
+    use tokio::net::TcpListener;
+
+    use super::*;
+
+    struct Unused;
+
+    impl Policy for Unused {
+        fn assess(&self, _: Phase, _: &[u8]) -> Result<Ask, PolicyError> {
+            unreachable!()
+        }
+
+        fn decide(&self, _: &Ask, _: &Facts) -> Result<Verdict, PolicyError> {
+            unreachable!()
+        }
+
+        fn measure(&self, _: &Resource, _: &[u8]) -> Result<Record, PolicyError> {
+            unreachable!()
+        }
+    }
+
+    #[tokio::test]
+    async fn a_thousand_books_take_turns_on_a_few_connections() {
+        let server = TcpListener::bind("127.0.0.1:0").await.unwrap();
+        let config = kube::Config::new(format!("http://{}", server.local_addr().unwrap()).parse().unwrap());
+        let live = Live::new(Api::new(config.try_into().unwrap()), Box::new(Unused), Metrics::default());
+
+        let connections = async {
+            let mut open = Vec::new();
+            while open.len() < BOOKS_AT_ONCE {
+                open.push(server.accept().await.unwrap());
+            }
+            assert!(timeout(Duration::from_millis(200), server.accept()).await.is_err(), "one too many");
+            open.pop();
+            server.accept().await.unwrap();
+        };
+        tokio::select! {
+            _ = join_all((0..1000).map(|_| live.read_ledger(&Owner::Pools(Space::Ports)))) => unreachable!(),
+            () = connections => {}
+        }
     }
 }

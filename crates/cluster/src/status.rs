@@ -17,7 +17,7 @@ use stint_ledger::{Replica, SpecReport};
 use tokio::sync::watch;
 use tokio::time::{Instant, sleep};
 
-use self::figures::Figures;
+use self::figures::{Audits, Figures};
 use self::readiness::Readiness;
 use crate::Live;
 use crate::api::{Collection, Depth, Error, Identity, escape, own_path};
@@ -140,12 +140,12 @@ impl Reporter<'_> {
         }));
 
         due.sort_by_key(|(not_before, ..)| *not_before);
-        let mut writes = Vec::new();
+        let (mut writes, mut audits) = (Vec::new(), Audits::new());
         for (_, spec, ready) in due {
             if writes.len() == WRITES_PER_TICK {
                 break;
             }
-            writes.extend(self.prepare(spec, ready));
+            writes.extend(self.prepare(spec, ready, &mut audits));
         }
         let results = stream::iter(writes).map(
             |(key, uid, patch, next): (ObjectKey, Uid, Value, Written)| async move {
@@ -169,8 +169,13 @@ impl Reporter<'_> {
     }
 
     /// The patch for an object's status and what it will then be, unless it is that already.
-    fn prepare(&mut self, spec: &SpecReport, ready: Condition) -> Option<(ObjectKey, Uid, Value, Written)> {
-        let Figures { report, problems } = Figures::of(self.replica, spec);
+    fn prepare(
+        &mut self,
+        spec: &SpecReport,
+        ready: Condition,
+        audits: &mut Audits,
+    ) -> Option<(ObjectKey, Uid, Value, Written)> {
+        let Figures { report, problems } = Figures::of(self.replica, spec, audits);
         let status = Status {
             observed_generation: spec.spec.generation,
             conditions: vec![ready.clone()],

@@ -38,4 +38,4 @@ pub use env::{ApiError, Environment, Moment};
 pub use ledger::{Entries, Grant, Hold, Id, Ledger, Owner, Seal};
 pub use positions::Position;
 pub use replica::Replica;
-pub use report::{BookReport, QuotaReport, SpecReport};
+pub use report::{BookReport, PoolsReport, QuotaReport, SpecReport};

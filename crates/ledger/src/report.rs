@@ -46,6 +46,10 @@ pub struct QuotaReport {
     pub held: Usage,
 }
 
+/// The figures of the pools of one space, in name order. With each is how many more of its values
+/// are kept for writes in flight.
+pub type PoolsReport = Vec<(Arc<PoolReport>, u128)>;
+
 /// The reports on the pools of one space, and the catalog's revision that they are true of.
 pub(crate) struct Audit {
     revision: u64,
@@ -100,9 +104,8 @@ impl<E: Environment> Replica<E> {
         self.routes.pools.load().pools.clone()
     }
 
-    /// The figures of the pools of `space`, in name order. With each is how many more of its values
-    /// are kept for writes in flight.
-    pub fn pools_report(&self, space: Space) -> Vec<(Arc<PoolReport>, u128)> {
+    /// The figures of the pools of `space`.
+    pub fn pools_report(&self, space: Space) -> PoolsReport {
         let Some(slot) = self.routes.pools.load().books[space as usize].clone() else { return Vec::new() };
         let (reports, book) = (self.audit(space), slot.lock());
         reports.iter().map(|report| (report.clone(), held(&book, &report.pool))).collect()

@@ -23,7 +23,7 @@ async fn three_replicas_keep_the_limit_when_one_is_killed() -> Result<()> {
         churn.progress(200).await?;
         for replica in &stint.replicas {
             let admitted = replica.metrics().await?.sum("stint_decisions_total", &[("outcome", "allowed")]);
-            ensure!(admitted.is_some(), "a replica has admitted nothing");
+            ensure!(admitted > Some(0.0), "a replica has admitted nothing");
         }
         // With the leader dead, status can settle only if another takes over.
         let leader = leader(&stint).await?;

@@ -33,7 +33,7 @@ pub enum Decision {
 
 #[derive(Debug)]
 pub(super) struct Decisions {
-    /// The upper bound of each bucket, in seconds. The library writes the last one as `+Inf`.
+    /// The upper bound of each bucket, in seconds.
     bounds: Vec<f64>,
     phases: [Counts; PHASES.len()],
 }
@@ -47,7 +47,7 @@ struct Counts {
 
 impl Default for Decisions {
     fn default() -> Self {
-        let bounds = exponential_buckets(25e-6, 2.5, BUCKETS).chain([f64::MAX]).collect();
+        let bounds = exponential_buckets(25e-6, 2.5, BUCKETS).chain([f64::INFINITY]).collect();
         Self { bounds, phases: Default::default() }
     }
 }

@@ -1,9 +1,11 @@
 //! The figures in a status.
 
+use std::collections::BTreeMap;
+
 use serde_json::{Value, json};
 use stint_api::status::{NamespaceUsage, QuotaStatus, Total};
-use stint_api::{Limit, Quantity, Quota, Rule, Usage};
-use stint_ledger::{Position, QuotaReport, Replica, SpecReport};
+use stint_api::{Limit, Quantity, Quota, Rule, Space, Usage};
+use stint_ledger::{PoolsReport, Position, QuotaReport, Replica, SpecReport};
 
 use crate::Live;
 
@@ -16,6 +18,9 @@ const LISTED_HOLDERS: usize = 1000;
 /// How many limits a summary names.
 const SUMMARISED: usize = 3;
 
+/// The reports that one round of statuses has asked for. Each covers all the pools of its space.
+pub(super) type Audits = BTreeMap<Space, PoolsReport>;
+
 #[derive(Default)]
 pub(super) struct Figures {
     pub(super) report: Option<Value>,
@@ -24,7 +29,7 @@ pub(super) struct Figures {
 
 impl Figures {
     /// No figures are better than those of a list that is still under way.
-    pub(super) fn of(replica: &Replica<Live>, spec: &SpecReport) -> Self {
+    pub(super) fn of(replica: &Replica<Live>, spec: &SpecReport, audits: &mut Audits) -> Self {
         let listed =
             |book: &&stint_ledger::BookReport| book.uncounted.iter().all(|(_, it)| *it != Position::Listing);
         let figures = match (&spec.spec.rule, spec.book.as_ref().filter(listed)) {
@@ -32,7 +37,7 @@ impl Figures {
                 replica.quota_report(&quota.name).map(|report| Self::of_quota(&report))
             }
             (Ok(Rule::Pool(pool)), Some(_)) => {
-                let audit = replica.pools_report(pool.space);
+                let audit = audits.entry(pool.space).or_insert_with(|| replica.pools_report(pool.space));
                 audit.iter().find(|(report, _)| report.pool.name == pool.name).map(|(report, held)| Self {
                     report: Some(json!(report.status(*held, LISTED_HOLDERS))),
                     problems: report.problems.iter().map(|(_, problem)| problem.clone()).collect(),
