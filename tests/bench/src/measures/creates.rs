@@ -100,10 +100,12 @@ async fn take_turn(
     Ok(Turn { rate, cpu: [0, 1].map(|process| (after[process] - before[process]) * 1e6 / pods as f64) })
 }
 
+/// Means, because the kernel counts CPU time in steps of 10 ms.
 fn cpu_rows(load: &str, turns: &[Vec<Turn>; 4]) -> [Row; 2] {
     [(0, "the API server"), (1, "the webhook")].map(|(process, name)| {
-        let [stint, _, yes, watching] =
-            turns.each_ref().map(|turns| median(turns.iter().map(|it| it.cpu[process])));
+        let [stint, _, yes, watching] = turns
+            .each_ref()
+            .map(|turns| turns.iter().map(|it| it.cpu[process]).sum::<f64>() / turns.len() as f64);
         Row::new(format!("CPU for a create at {load}, in {name}"), stint, " µs").detail(format!(
             "yes-only {}, and {} with a watch",
             grouped(yes),

@@ -7,7 +7,7 @@ use futures::TryStreamExt;
 use futures::future::try_join_all;
 use futures::stream::FuturesUnordered;
 use stint_testbed::{Certificates, PATIENCE, Replica, eventually};
-use tokio::time::{MissedTickBehavior, interval_at};
+use tokio::time::interval_at;
 
 use crate::Bench;
 use crate::connection::Connection;
@@ -111,7 +111,7 @@ impl Site {
             connection.admit(&review).await?;
             let took = began.elapsed();
             self.api.come_and_go(pod);
-            anyhow::Ok(took.as_secs_f64() * 1e6)
+            anyhow::Ok(took)
         };
 
         // Each tenant's first review takes a grant.
@@ -121,10 +121,13 @@ impl Site {
         let (first, began) = (first + SMALL.namespaces(), tokio::time::Instant::now());
         let clients = connections.iter_mut().zip(0..CONNECTIONS).map(async |(connection, nth)| {
             let (mut ticks, mut times) = (interval_at(began + PACE * nth, PACE * CONNECTIONS), Vec::new());
-            ticks.set_missed_tick_behavior(MissedTickBehavior::Skip);
+            let mut answered = began;
             for step in 0..each {
-                ticks.tick().await;
-                times.push(create(connection, first + step * CONNECTIONS as usize + nth as usize).await?);
+                // A review that the last one held up has waited since it was due.
+                let held_up = answered.saturating_duration_since(ticks.tick().await);
+                let took = create(connection, first + step * CONNECTIONS as usize + nth as usize).await?;
+                answered = tokio::time::Instant::now();
+                times.push((held_up + took).as_secs_f64() * 1e6);
             }
             anyhow::Ok(times)
         });

@@ -30,9 +30,12 @@ enum Pods {
 
 pub(super) async fn run(bench: &Bench) -> Result<Figures> {
     let (mut rows, mut groups) = (Vec::new(), Vec::new());
-    for (pods, name) in [(Pods::Repeated, "the same pods again"), (Pods::New, "each pod new, and stored too")]
-    {
-        let [stint, yes] = compare(bench, pods).await?;
+    for (pods, tenants, label, name) in [
+        (Pods::Repeated, NAMESPACES, "many tenants", "the same pods again, each of another tenant"),
+        (Pods::Repeated, 1, "one tenant", "the same pods again, all of one tenant"),
+        (Pods::New, 1, "new pods", "each pod new and stored too, all of one tenant"),
+    ] {
+        let [stint, yes] = compare(bench, pods, tenants).await?;
         let [own, other] = [&stint, &yes].map(|side| median(side.rates.iter().copied()));
         let measure = format!("Reviews a second at the host, against the yes-only webhook: {name}");
         let detail = format!(
@@ -47,7 +50,6 @@ pub(super) async fn run(bench: &Bench) -> Result<Figures> {
                 .target(Target::AtLeast(0.5))
                 .detail(detail),
         );
-        let label = if pods == Pods::New { "new pods" } else { "same pods" };
         groups.push((label.into(), vec![(Side::Stint, own), (Side::Yes, other)]));
     }
     Ok(Figures { rows, chart: Some(Chart { title: "Reviews a second straight at the host".into(), groups }) })
@@ -58,10 +60,11 @@ struct Outcome {
     cpu_micros: f64,
 }
 
-async fn compare(bench: &Bench, pods: Pods) -> Result<[Outcome; 2]> {
+async fn compare(bench: &Bench, pods: Pods, tenants: usize) -> Result<[Outcome; 2]> {
     let (certificates, folder) = (Certificates::generate()?, tempfile::tempdir()?);
-    let mut state: Vec<_> = (0..NAMESPACES).map(|index| objects::namespace(index, "a")).collect();
-    state.push(objects::quota("a"));
+    let tenant = |index| format!("tenant-{}", index % tenants);
+    let mut state: Vec<_> = (0..NAMESPACES).map(|index| objects::namespace(index, &tenant(index))).collect();
+    state.extend((0..tenants).map(|index| objects::quota(&tenant(index))));
     let path = folder.path().join("state.json");
     std::fs::write(&path, json!({"apiVersion": "v1", "kind": "List", "items": state}).to_string())?;
     let args = [tls_args(&certificates), vec!["--state".into(), path.into()]].concat();
