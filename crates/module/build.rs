@@ -8,8 +8,7 @@ use std::process::{Command, ExitCode};
 const TARGET: &str = "wasm32-unknown-unknown";
 
 /// What the module is built from, relative to the workspace.
-const SOURCES: [&str; 13] = [
-    ".cargo",
+const SOURCES: [&str; 12] = [
     "Cargo.lock",
     "Cargo.toml",
     "policy/Cargo.toml",

@@ -63,8 +63,7 @@ impl Policy for Chain {
 }
 
 fn text(bytes: &[u8]) -> Result<&str, JsonError> {
-    simdutf8::compat::from_utf8(bytes)
-        .map_err(|error| JsonError { path: String::new(), cause: error.to_string() })
+    std::str::from_utf8(bytes).map_err(|error| JsonError { path: String::new(), cause: error.to_string() })
 }
 
 /// Writes a string, a number or a map of strings, none of which can fail.

@@ -107,7 +107,6 @@ fn long_string(json: &[u8], mut at: usize) -> Option<(usize, bool)> {
 const BLOCK: usize = 16;
 
 /// How many bytes come before the first quote, backslash or control character.
-#[cfg(not(target_feature = "simd128"))]
 #[inline(always)]
 fn plain(block: &[u8; BLOCK]) -> usize {
     const ONES: u64 = u64::MAX / 255;
@@ -121,18 +120,6 @@ fn plain(block: &[u8; BLOCK]) -> usize {
         8 => 8 + first((both >> 64) as u64),
         length => length,
     }
-}
-
-#[cfg(target_feature = "simd128")]
-#[inline(always)]
-fn plain(block: &[u8; BLOCK]) -> usize {
-    use std::arch::wasm32::{u8x16_bitmask, u8x16_eq, u8x16_lt, u8x16_splat, u64x2, v128_or};
-
-    let both = u128::from_le_bytes(*block);
-    let bytes = u64x2(both as u64, (both >> 64) as u64);
-    let equal = |byte| u8x16_eq(bytes, u8x16_splat(byte));
-    let special = v128_or(u8x16_lt(bytes, u8x16_splat(b' ')), v128_or(equal(b'"'), equal(b'\\')));
-    u8x16_bitmask(special).trailing_zeros() as usize
 }
 
 /// The end of the number, `true`, `false` or `null` at `at`.
