@@ -14,8 +14,9 @@ async fn stint_recovers_from_a_restart_of_the_api_server() -> Result<()> {
     let mut plane = ControlPlane::start().await?;
     let mut stint = Stint::builder(STINT).replicas(2).start(&plane).await?;
     let cluster = &plane.cluster();
-    let busy = Tenant::new(cluster, "busy", 4, json!({"pods": LIMIT})).await?;
-    let quiet = Tenant::new(cluster, "quiet", 2, json!({"pods": 4})).await?;
+    // A crash between the two writes of a delete leaves a pod that is stored, but soon costs no `pods`.
+    let busy = Tenant::new(cluster, "busy", 4, json!({"count/pods": LIMIT})).await?;
+    let quiet = Tenant::new(cluster, "quiet", 2, json!({"count/pods": 4})).await?;
     let kept: Vec<_> = (0..4).map(|index| quiet.pod(index)).collect();
     try_join_all(kept.iter().map(|pod| cluster.create(pod))).await?;
     wait_settled(cluster, "quiet").await?;
@@ -40,7 +41,7 @@ async fn stint_recovers_from_a_restart_of_the_api_server() -> Result<()> {
     let stored = busy.stored_pods().await?;
     assert!(stored <= LIMIT, "the tenant has {stored} pods");
     for (tenant, pods) in [(&busy, stored), (&quiet, 2)] {
-        tenant.wait_used(json!({"pods": pods.to_string()})).await?;
+        tenant.wait_used(json!({"count/pods": pods.to_string()})).await?;
         for replica in &stint.replicas {
             eventually(PATIENCE, async || {
                 replica.admin("/readyz").await?;
@@ -63,7 +64,7 @@ async fn stint_recovers_from_a_restart_of_the_api_server() -> Result<()> {
         eventually(PATIENCE, async || cluster.create(&pod("busy-0", &format!("late-{index}"))).await).await?;
     }
     let message = forbidden(cluster.create(&pod("busy-0", "extra")).await)?;
-    assert!(message.contains("used: pods=30, limited: pods=30"), "{message}");
+    assert!(message.contains("used: count/pods=30, limited: count/pods=30"), "{message}");
     assert_eq!(busy.stored_pods().await?, LIMIT);
     Ok(())
 }
