@@ -11,6 +11,7 @@ use http_body_util::BodyExt;
 use kube::client::Body;
 use kube::config::Kubeconfig;
 use kube::{Client, Config};
+use serde_json::Value;
 use stint_server::{
     Admin, Answer, Certificate, CertificateFiles, Failure, Limits, Outcome, Phase, Reviewer, Server,
 };
@@ -53,15 +54,21 @@ pub(crate) async fn serve(args: Args) -> Result<()> {
     let (certificate, yes) = (Certificate::default(), Arc::new(Yes::default()));
     CertificateFiles::load(args.tls_cert, args.tls_key, &certificate)?;
     if let Some(kubeconfig) = args.kubeconfig {
-        let config =
-            Config::from_custom_kubeconfig(Kubeconfig::read_from(kubeconfig)?, &Default::default()).await?;
-        let request = http::Request::get("/api/v1/pods?watch=true").body(Body::empty())?;
-        tokio::spawn(yes.clone().drain(Client::try_from(config)?.send(request).await?.into_body()));
+        tokio::spawn(yes.clone().drain(watch_pods(&kubeconfig).await?));
     }
     let server = Server::new(yes.clone(), &certificate, None, Limits::default())?;
     let (listener, admin) = (stint_server::bind(args.listen)?, stint_server::bind(args.admin_listen)?);
     tokio::spawn(stint_server::serve_admin(admin, yes, CancellationToken::new()));
     Ok(tokio::spawn(server.serve(listener, CancellationToken::new())).await?)
+}
+
+async fn watch_pods(kubeconfig: &Path) -> Result<Body> {
+    let kubeconfig = Kubeconfig::read_from(kubeconfig)?;
+    let client = Client::try_from(Config::from_custom_kubeconfig(kubeconfig, &Default::default()).await?)?;
+    let list: Value = client.request(http::Request::get("/api/v1/pods?limit=1").body(Vec::new())?).await?;
+    let version = list["metadata"]["resourceVersion"].as_str().context("a list without a version")?;
+    let watch = http::Request::get(format!("/api/v1/pods?watch=true&resourceVersion={version}"));
+    Ok(client.send(watch.body(Body::empty())?).await?.into_body())
 }
 
 #[derive(Default)]
