@@ -61,8 +61,16 @@ impl Leases {
     /// The Leases as they are now, whatever the watch has shown.
     pub(crate) async fn read_live(&self, api: &Api) -> Result<Vec<Seen>, Error> {
         let mut live = Vec::new();
-        api.list(&self.collection(), |json| live.extend(self.read(json).map(|(_, seen)| seen))).await?;
+        api.list(&self.collection(), |lease| live.extend(self.see(lease).map(|(_, seen)| seen))).await?;
         Ok(live)
+    }
+
+    fn see(&self, lease: Lease) -> Option<(String, Seen)> {
+        let (name, version) =
+            (lease.metadata.name.clone()?, Version::parse(lease.metadata.resource_version.as_ref()?)?);
+        let known =
+            self.seen.borrow().get(&name).filter(|known| known.version == version).map(|known| known.since);
+        Some((name, Seen { lease, version, since: known.unwrap_or_else(Instant::now) }))
     }
 }
 
@@ -75,12 +83,7 @@ impl Sink for Leases {
     }
 
     fn read(&self, json: &str) -> Option<Self::Item> {
-        let lease: Lease = serde_json::from_str(json).ok()?;
-        let (name, version) =
-            (lease.metadata.name.clone()?, Version::parse(lease.metadata.resource_version.as_ref()?)?);
-        let known =
-            self.seen.borrow().get(&name).filter(|known| known.version == version).map(|known| known.since);
-        Some((name, Seen { lease, version, since: known.unwrap_or_else(Instant::now) }))
+        self.see(serde_json::from_str(json).ok()?)
     }
 
     fn listed(&self, leases: Vec<Self::Item>, _: Version) {

@@ -166,11 +166,7 @@ impl Environment for Live {
 
     async fn newest(&self, resource: &Resource) -> Result<Version, ApiError> {
         let mut newest = Version::default();
-        let note = |json: &str| {
-            if let Ok(Identified { metadata }) = serde_json::from_str(json) {
-                newest = newest.max(metadata.resource_version);
-            }
-        };
+        let note = |Identified { metadata }| newest = newest.max(metadata.resource_version);
         match async { self.api.list(&self.metadata(resource).await?, note).await }.await {
             Err(error) if !error.is(404) => Err(error.into()),
             _ => Ok(newest),

@@ -84,8 +84,7 @@ async fn existing(replica: &Replica<Live>) -> Result<BTreeMap<Uid, Written>, Err
     }
     let mut written = BTreeMap::new();
     for resource in &Spec::RESOURCES {
-        let note = |json: &str| {
-            let Ok(Object { metadata, mut status }) = serde_json::from_str(json) else { return };
+        let note = |Object { metadata, mut status }| {
             // The ledger's keeper owns this field.
             status.remove("ledger");
             let status = Value::Object(status);

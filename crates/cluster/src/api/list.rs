@@ -61,16 +61,16 @@ struct PageMeta {
 }
 
 impl Api {
-    /// Passes the JSON of each object to `each`. Returns the version of the list.
-    pub(crate) async fn list(
+    /// Passes each object that can be read as a `T` to `each`. Returns the version of the list.
+    pub(crate) async fn list<T: DeserializeOwned>(
         &self,
         collection: &Collection,
-        mut each: impl FnMut(&str),
+        mut each: impl FnMut(T),
     ) -> Result<Version, Error> {
         let mut next = String::new();
         loop {
             let (metadata, items) = self.page(collection, PAGE_SIZE, &next).await?;
-            items.iter().for_each(&mut each);
+            items.iter().filter_map(|json| serde_json::from_str(json).ok()).for_each(&mut each);
             if metadata.next.is_empty() {
                 return Ok(metadata.resource_version);
             }
@@ -112,7 +112,7 @@ impl Api {
         collection: &Collection,
     ) -> Result<Vec<T>, Error> {
         let mut items = Vec::new();
-        self.list(collection, |json| items.extend(serde_json::from_str(json).ok())).await?;
+        self.list(collection, |item| items.push(item)).await?;
         Ok(items)
     }
 

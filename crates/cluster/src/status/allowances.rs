@@ -56,10 +56,8 @@ async fn follow_books(replica: &Arc<Replica<Live>>) -> Result<(), Error> {
     sleep(ROUND / 2).await;
     let api = &replica.env().api;
     let mut written: BTreeMap<Text, (Digest, Instant)> = BTreeMap::new();
-    let note = |json: &str| {
-        if let Ok(Object { metadata: Identity { name, namespace, .. }, status }) = serde_json::from_str(json)
-            && name == NAME
-        {
+    let note = |Object { metadata: Identity { name, namespace, .. }, status }| {
+        if name == NAME {
             let digest = digest(replica, &namespace, &status);
             written.insert(namespace, (digest, Instant::now()));
         }
