@@ -16,7 +16,7 @@ async fn three_replicas_keep_the_limit_when_one_is_killed() -> Result<()> {
     let plane = ControlPlane::start().await?;
     let mut stint = Stint::builder(STINT).replicas(3).start(&plane).await?;
     let cluster = &plane.cluster();
-    let tenant = Tenant::new(cluster, "churn", 8, json!({"count/pods": LIMIT})).await?;
+    let tenant = Tenant::new(cluster, "churn", 8, json!({"pods": LIMIT})).await?;
 
     let churn = Churn::new(cluster, &tenant).await?;
     let trouble = async {
@@ -44,7 +44,7 @@ async fn three_replicas_keep_the_limit_when_one_is_killed() -> Result<()> {
     }
     let peak = churn.peak().await?;
     assert!(peak <= LIMIT, "the tenant had {peak} pods");
-    tenant.wait_used(json!({"count/pods": tenant.stored_pods().await?.to_string()})).await.map(drop)
+    tenant.wait_used(json!({"pods": tenant.stored_pods().await?.to_string()})).await.map(drop)
 }
 
 #[tokio::test]
