@@ -3,13 +3,14 @@
 use std::cmp::Ordering;
 use std::fmt;
 
-use serde::de::Visitor;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use crate::Text;
 
-/// It sorts and is serialized as its text. `Other` never has the text of a common key.
-#[derive(Clone, PartialEq, Eq, Hash)]
+/// It sorts as its text, and is that text in JSON. `Other` never has the text of a common key.
+#[derive(Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
+// What is derived is for binary formats, and the traits below call it.
+#[serde(remote = "Self")]
 pub(super) enum Spelling {
     Common(Common),
     Other(Text),
@@ -18,7 +19,7 @@ pub(super) enum Spelling {
 macro_rules! common {
     ($($variant:ident = $text:literal,)*) => {
         /// In the order of their texts.
-        #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
         pub(super) enum Common {
             $($variant,)*
         }
@@ -96,27 +97,23 @@ impl fmt::Debug for Spelling {
 
 impl Serialize for Spelling {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.serialize_str(self.as_str())
+        if serializer.is_human_readable() {
+            serializer.serialize_str(self.as_str())
+        } else {
+            Self::serialize(self, serializer)
+        }
     }
 }
 
 impl<'de> Deserialize<'de> for Spelling {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        struct SpellingVisitor;
-
-        impl Visitor<'_> for SpellingVisitor {
-            type Value = Spelling;
-
-            fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                f.write_str("a key")
-            }
-
-            fn visit_str<E>(self, text: &str) -> Result<Spelling, E> {
-                Ok(text.into())
-            }
+        if deserializer.is_human_readable() {
+            return Text::deserialize(deserializer).map(Self::from);
         }
-
-        deserializer.deserialize_str(SpellingVisitor)
+        Ok(match Self::deserialize(deserializer)? {
+            Self::Other(text) => text.into(),
+            common => common,
+        })
     }
 }
 
@@ -132,5 +129,22 @@ mod tests {
             let right = Spelling::from(Text::from(b));
             assert_eq!((left.cmp(&right), left == right, left.as_str()), (a.cmp(b), a == b, a));
         }
+    }
+
+    #[test]
+    fn a_key_is_its_text_in_json_and_survives_a_binary_format() {
+        for text in Common::TEXTS.iter().copied().chain(["", "count/secrets"]) {
+            let key = Spelling::from(text);
+            let json = serde_json::to_string(&key).unwrap();
+            assert_eq!(json, format!("\"{text}\""));
+            assert_eq!(serde_json::from_str::<Spelling>(&json).unwrap(), key);
+            assert_eq!(postcard::from_bytes::<Spelling>(&postcard::to_allocvec(&key).unwrap()).unwrap(), key);
+        }
+    }
+
+    #[test]
+    fn a_common_key_that_was_sent_as_text_is_the_same_key() {
+        let spelled_out = postcard::to_allocvec(&Spelling::Other("pods".into())).unwrap();
+        assert_eq!(postcard::from_bytes::<Spelling>(&spelled_out).unwrap(), Spelling::Common(Common::Pods));
     }
 }
