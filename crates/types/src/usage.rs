@@ -97,7 +97,12 @@ impl FromIterator<(Key, Quantity)> for Usage {
     fn from_iter<I: IntoIterator<Item = (Key, Quantity)>>(amounts: I) -> Self {
         let mut usage = Self::default();
         for (key, amount) in amounts {
-            usage.set(key, amount);
+            // Amounts mostly come in key order, and then need no search.
+            if usage.0.last().is_none_or(|(last, _)| *last < key) {
+                usage.put(Err(usage.0.len()), &key, amount);
+            } else {
+                usage.set(key, amount);
+            }
         }
         usage
     }
