@@ -6,7 +6,7 @@ use stint_types::Text;
 
 use crate::{Object, ResourceList, or_default};
 
-pub type Pod = Object<PodSpec, PodStatus, Option<PodMarks>>;
+pub type Pod = Object<PodSpec, PodStatus, Option<Box<PodMarks>>>;
 
 /// All that is read of a pod's labels and of its annotations.
 #[derive(Debug, Default, Deserialize)]
