@@ -1,5 +1,7 @@
 //! What a review asks for, and so which facts its decision needs.
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 use stint_types::{Space, Span, Text};
 
@@ -32,8 +34,7 @@ pub struct Request {
     /// Whether the write may take more from some quota, or move a Namespace. If not, no quota can
     /// refuse it.
     pub grows: bool,
-    /// Whether quotas judge the write. If it is an update, or [needs](Self::needs) an extractor of its namespace's
-    /// quotas, the host then gives its [costs](crate::Facts::costs), and goes by those.
+    /// Whether quotas judge the write. If it [needs costs](Self::needs_costs), the host gives them and goes by those.
     pub costed: bool,
     /// The ids of the extractors that the policy has applied by itself, as it read the review.
     pub extracted: Vec<Text>,
@@ -111,6 +112,12 @@ impl Request {
     /// Whether the object must be measured with `extractor` before the write is judged.
     pub fn needs(&self, extractor: &Extractor) -> bool {
         extractor.resource == self.key.resource && !self.extracted.contains(&extractor.id)
+    }
+
+    /// Whether the host must give the write's [costs](crate::Facts::costs), where quotas have these `extractors`.
+    pub fn needs_costs(&self, extractors: &[Arc<Extractor>]) -> bool {
+        let is_update = matches!(self.write, Some(Write::Update { .. }));
+        self.costed && (is_update || extractors.iter().any(|extractor| self.needs(extractor)))
     }
 }
 

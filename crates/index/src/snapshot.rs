@@ -6,7 +6,7 @@ use std::sync::Arc;
 use stint_abi::{
     Agenda, Answer, Costs, Duty, Facts, MeasureContext, Memo, Move, Namespace, NamespaceWrite, Note,
     ObjectKey, Phase, Plan, Platform, Policy, PolicyError, Question, Record, Request, ReviewObjects,
-    Selector, Standing, Statement, Verdict, Write,
+    Selector, Standing, Statement, Verdict,
 };
 use stint_types::{NodePortRange, Resource, Space, Text, Usage};
 
@@ -220,8 +220,7 @@ impl Snapshot {
         let mut facts = self.facts(request);
         let key = &request.key;
         let context = self.measure_context(&key.resource, &key.namespace);
-        let needs_extractor = context.extractors.iter().any(|extractor| request.needs(extractor));
-        if request.costed && (needs_extractor || matches!(request.write, Some(Write::Update { .. }))) {
+        if request.needs_costs(&context.extractors) {
             let objects = ReviewObjects::of(review)?;
             if !(objects.is_scale && context.extractors.is_empty()) {
                 let Costs { mut new, mut old } = objects.costs(policy, &key.resource, &context)?;

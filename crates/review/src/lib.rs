@@ -1,6 +1,6 @@
 //! Reads an `AdmissionReview`, or a stored object, in one pass.
 //!
-//! This is most of the module's work for a review. So it is built for speed, and the checks for size.
+//! This is most of the module's work for a review.
 
 mod review;
 mod status;

@@ -1,6 +1,8 @@
 //! The costs of a review's objects, where the policy cannot tell them from the review alone.
 
-use stint_abi::{Costs, ReviewObjects, Write};
+use std::sync::Arc;
+
+use stint_abi::{Costs, Extractor, ReviewObjects};
 use stint_index::payer_key;
 
 use super::review::{ActiveReview, Undecided};
@@ -11,14 +13,8 @@ use crate::{ApiError, Environment};
 impl<E: Environment> ActiveReview<'_, E> {
     /// Whether the objects have to be measured, and have not been under all of `route`'s extractors.
     pub(super) fn lacks_costs(&self, route: &Route) -> bool {
-        let mut extractors = route.scope.extractors.iter().filter(|it| self.request.needs(it));
-        self.request.costed
-            && match &self.costs {
-                Some(costs) => !extractors.all(|extractor| extractor.is_in(&costs.new)),
-                None => {
-                    extractors.next().is_some() || matches!(self.request.write, Some(Write::Update { .. }))
-                }
-            }
+        let extractors = &route.scope.extractors;
+        self.request.needs_costs(extractors) && (self.costs.is_none() || !self.is_read_with(extractors))
     }
 
     pub(super) async fn measure(&mut self) -> Result<(), Undecided> {
@@ -55,9 +51,11 @@ impl<E: Environment> ActiveReview<'_, E> {
 
     /// Whether the costs have all that `book` reads. They may not if its spec has just changed.
     pub(super) fn is_read_for(&self, book: &Book) -> bool {
-        let extractors =
-            book.contents.totals().into_iter().flat_map(|it| it.accounts().extractors_of(&self.key.resource));
-        let mut needed = extractors.filter(|extractor| self.request.needs(extractor));
+        book.contents.totals().is_none_or(|totals| self.is_read_with(&totals.accounts().extractors))
+    }
+
+    fn is_read_with(&self, extractors: &[Arc<Extractor>]) -> bool {
+        let mut needed = extractors.iter().filter(|extractor| self.request.needs(extractor));
         needed.all(|extractor| self.costs.as_ref().is_some_and(|costs| extractor.is_in(&costs.new)))
     }
 }

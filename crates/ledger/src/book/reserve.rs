@@ -118,7 +118,7 @@ impl Book {
         }
     }
 
-    /// [`BookContents::statement`](super::contents::Contents::statement), with the others' grants. `explain`
+    /// [`BookContents::statement`](super::contents::BookContents::statement), with the others' grants. `explain`
     /// names the sources that hold.
     pub(crate) fn statement(
         &self,
