@@ -71,8 +71,12 @@ impl Catalog {
     }
 
     /// Stores an object in place of whatever had its key.
-    pub(crate) fn store(&mut self, mut record: Record, now: Moment) -> Arc<Record> {
-        let old = self.get(&record.key).cloned();
+    pub(crate) fn store(&mut self, record: Record, now: Moment) -> Arc<Record> {
+        self.replace(self.get(&record.key).cloned(), record, now)
+    }
+
+    /// [`Catalog::store`], for a caller who has just found `old` under that key.
+    pub(crate) fn replace(&mut self, old: Option<ByKey>, mut record: Record, now: Moment) -> Arc<Record> {
         // Nothing is decided on such an object, but the figures go on showing what it took.
         if record.is_unmeasured()
             && let Some(old) = &old

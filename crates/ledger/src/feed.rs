@@ -50,11 +50,9 @@ impl<E: Environment> Replica<E> {
     /// Takes in an object that was added or changed. Returns the newest state of it that is known.
     pub fn observe(self: &Arc<Self>, record: Record) -> Arc<Record> {
         self.update(|catalog, now| {
-            let resource = record.key.resource.clone();
             let version = record.version;
             let stored = self.store_if_newer(catalog, record, now);
-            self.positions.change_aside(&resource, |aside| aside.remove(&stored.key));
-            self.positions.advance(&resource, version);
+            self.positions.pass_counted(&stored.key, version);
             stored
         })
     }
@@ -85,8 +83,7 @@ impl<E: Environment> Replica<E> {
     pub fn observe_deletion(self: &Arc<Self>, key: &ObjectKey, uid: Uid, version: Version) {
         self.update(|catalog, now| {
             catalog.delete(key, uid, now);
-            self.positions.change_aside(&key.resource, |aside| aside.remove(key));
-            self.positions.advance(&key.resource, version);
+            self.positions.pass_counted(key, version);
         });
     }
 
@@ -176,7 +173,7 @@ impl<E: Environment> Replica<E> {
     }
 
     fn awaits(&self, key: &ObjectKey, version: Version) -> bool {
-        self.positions.read_aside(&key.resource, |aside| aside.awaits(key, version)) == Some(true)
+        self.positions.read(|watches| watches.of(&key.resource).aside.awaits(key, version))
     }
 
     fn store_aside(
@@ -195,11 +192,13 @@ impl<E: Environment> Replica<E> {
 
     fn store_if_newer(&self, catalog: &mut Catalog, mut record: Record, now: Moment) -> Arc<Record> {
         let age = |record: &Record| (record.version, !record.is_unmeasured());
-        if let Some(known) = catalog.get(&record.key).filter(|known| age(known) >= age(&record)) {
-            return known.0.clone();
+        match catalog.get(&record.key).cloned() {
+            Some(known) if age(&known) >= age(&record) => known.0,
+            old => {
+                record.age(self.env().clock().unix_time());
+                catalog.replace(old, record, now)
+            }
         }
-        record.age(self.env().clock().unix_time());
-        catalog.store(record, now)
     }
 
     fn update<T>(self: &Arc<Self>, change: impl FnOnce(&mut Catalog, Moment) -> T) -> T {

@@ -1,10 +1,10 @@
 //! How far each watch has come.
 
-use std::sync::Arc;
+use std::collections::BTreeMap;
+use std::sync::{Arc, LazyLock, PoisonError, RwLock, RwLockWriteGuard};
 
-use dashmap::DashMap;
 use event_listener::Event;
-use stint_abi::Version;
+use stint_abi::{ObjectKey, Version};
 use stint_types::Resource;
 
 use crate::Moment;
@@ -24,14 +24,41 @@ pub enum Position {
 }
 
 #[derive(Default)]
-struct WatchState {
+pub(crate) struct WatchState {
     position: Position,
     /// How many suspensions are in force. During one, the position says nothing about the books.
     suspended: usize,
     /// When what it has shown becomes too old to decide from, if ever.
     stale_at: Option<Moment>,
     /// The changes up to its position that the books do not have yet.
-    aside: Aside,
+    pub(crate) aside: Aside,
+}
+
+impl WatchState {
+    pub(crate) fn position(&self) -> Position {
+        if self.suspended == 0 { self.position.clone() } else { Position::Listing }
+    }
+
+    pub(crate) fn is_stale(&self, now: Moment) -> bool {
+        self.stale_at.is_some_and(|moment| now >= moment)
+    }
+
+    fn advance(&mut self, version: Version) {
+        if let Position::At(at) = &mut self.position {
+            *at = version.max(*at);
+        }
+    }
+}
+
+/// Every watch that has been started.
+#[derive(Default)]
+pub(crate) struct Watches(BTreeMap<Resource, WatchState>);
+
+impl Watches {
+    pub(crate) fn of(&self, resource: &Resource) -> &WatchState {
+        static UNSTARTED: LazyLock<WatchState> = LazyLock::new(WatchState::default);
+        self.0.get(resource).unwrap_or_else(|| &UNSTARTED)
+    }
 }
 
 /// A position moves only after every book has the change, so a book that is locked is never behind
@@ -39,61 +66,75 @@ struct WatchState {
 /// so until every book has it.
 #[derive(Default)]
 pub(crate) struct Positions {
-    positions: DashMap<Resource, WatchState>,
+    watches: RwLock<Watches>,
     pub(crate) moved: Event,
 }
 
 impl Positions {
+    /// Looks at any number of watches for the price of one lock. `read` must lock nothing, not even these again.
+    pub(crate) fn read<T>(&self, read: impl FnOnce(&Watches) -> T) -> T {
+        read(&self.watches.read().unwrap_or_else(PoisonError::into_inner))
+    }
+
     pub(crate) fn get(&self, resource: &Resource) -> Position {
-        let watch = self.positions.get(resource).filter(|watch| watch.suspended == 0);
-        watch.map(|watch| watch.position.clone()).unwrap_or_default()
+        self.read(|watches| watches.of(resource).position())
+    }
+
+    pub(crate) fn is_stale(&self, resource: &Resource, now: Moment) -> bool {
+        self.read(|watches| watches.of(resource).is_stale(now))
     }
 
     pub(crate) fn set(&self, resource: &Resource, position: Position) {
-        self.positions.entry(resource.clone()).or_default().position = position;
+        self.change(resource, |watch| watch.position = position);
         self.moved.notify(usize::MAX);
     }
 
     pub(crate) fn set_stale_at(&self, resource: &Resource, moment: Option<Moment>) {
-        self.positions.entry(resource.clone()).or_default().stale_at = moment;
+        self.change(resource, |watch| watch.stale_at = moment);
         self.moved.notify(usize::MAX);
     }
 
-    pub(crate) fn is_stale(&self, resource: &Resource, now: Moment) -> bool {
-        self.positions.get(resource).and_then(|watch| watch.stale_at).is_some_and(|moment| now >= moment)
-    }
-
-    /// Looks at what the watch of `resource` has set aside, if it has been started.
-    pub(crate) fn read_aside<T>(&self, resource: &Resource, read: impl FnOnce(&Aside) -> T) -> Option<T> {
-        self.positions.get(resource).map(|watch| read(&watch.aside))
-    }
-
     /// Changes what is set aside. Reviews that wait hear of it when the watch next moves.
-    pub(crate) fn change_aside<T>(
-        &self,
-        resource: &Resource,
-        change: impl FnOnce(&mut Aside) -> T,
-    ) -> Option<T> {
-        self.positions.get_mut(resource).map(|mut watch| change(&mut watch.aside))
+    pub(crate) fn change_aside(&self, resource: &Resource, change: impl FnOnce(&mut Aside)) {
+        self.change_if_started(resource, |watch| change(&mut watch.aside));
     }
 
     /// Makes a watch count as not listed, until the matching [`Positions::resume`].
     pub(crate) fn suspend(&self, resource: &Resource) {
-        self.positions.entry(resource.clone()).or_default().suspended += 1;
+        self.change(resource, |watch| watch.suspended += 1);
     }
 
     pub(crate) fn resume(&self, resource: &Resource) {
-        self.positions.entry(resource.clone()).or_default().suspended -= 1;
+        self.change(resource, |watch| watch.suspended -= 1);
         self.moved.notify(usize::MAX);
     }
 
     /// Moves a watch that has been listed forwards.
     pub(crate) fn advance(&self, resource: &Resource, version: Version) {
-        if let Some(WatchState { position: Position::At(at), .. }) =
-            self.positions.get_mut(resource).as_deref_mut()
-        {
-            *at = version.max(*at);
-        }
+        self.change_if_started(resource, |watch| watch.advance(version));
         self.moved.notify(usize::MAX);
+    }
+
+    /// Moves a watch past a change of `key` that the books have, which overtakes any that is set aside.
+    pub(crate) fn pass_counted(&self, key: &ObjectKey, version: Version) {
+        self.change_if_started(&key.resource, |watch| {
+            watch.aside.remove(key);
+            watch.advance(version);
+        });
+        self.moved.notify(usize::MAX);
+    }
+
+    fn change(&self, resource: &Resource, change: impl FnOnce(&mut WatchState)) {
+        change(self.write().0.entry(resource.clone()).or_default());
+    }
+
+    fn change_if_started(&self, resource: &Resource, change: impl FnOnce(&mut WatchState)) {
+        if let Some(watch) = self.write().0.get_mut(resource) {
+            change(watch);
+        }
+    }
+
+    fn write(&self) -> RwLockWriteGuard<'_, Watches> {
+        self.watches.write().unwrap_or_else(PoisonError::into_inner)
     }
 }

@@ -7,14 +7,13 @@ use std::sync::{Arc, Mutex};
 use dashmap::DashMap;
 use event_listener::Event;
 use stint_abi::{Facts, Needs, Note, ObjectKey, Plan, Record, Spec, SpecVersion, Version, Watch};
-use stint_types::Resource;
-use stint_types::Text;
+use stint_types::{Resource, Text};
 
 use crate::book::lock;
 use crate::catalog::Catalog;
 use crate::env::until;
 use crate::lists::Lists;
-use crate::positions::Positions;
+use crate::positions::{Positions, Watches};
 use crate::routes::Routes;
 use crate::{Clock, Config, Environment, Moment, Position};
 
@@ -83,10 +82,15 @@ impl<E: Environment> Replica<E> {
 
     /// Whether this replica knows the namespaces and the specs, and may decide.
     pub fn is_deciding(&self) -> bool {
-        let listed = |resource: &Resource| matches!(self.positions.get(resource), Position::At(_));
-        self.env.now().as_nanos() < self.deciding_until.load(Ordering::SeqCst).into()
-            && Spec::RESOURCES.iter().chain([&Resource::NAMESPACES]).all(listed)
-            && self.stale_basics().is_none()
+        let now = self.env.now();
+        if now.as_nanos() >= self.deciding_until.load(Ordering::SeqCst).into() {
+            return false;
+        }
+        self.positions.read(|watches| {
+            let listed = |resource: &Resource| matches!(watches.of(resource).position(), Position::At(_));
+            Spec::RESOURCES.iter().chain([&Resource::NAMESPACES]).all(listed)
+                && self.stale_basics_in(watches, now).is_none()
+        })
     }
 
     /// Whether the watch of `resource` is no longer [trusted](Replica::trust_until).
@@ -97,10 +101,14 @@ impl<E: Environment> Replica<E> {
     /// A stale watch among those that any decision may rest on, whatever the kind of its object.
     pub fn stale_basics(&self) -> Option<Resource> {
         let now = self.env.now();
+        self.positions.read(|watches| self.stale_basics_in(watches, now))
+    }
+
+    fn stale_basics_in(&self, watches: &Watches, now: Moment) -> Option<Resource> {
         let context = self.env.context_resources().iter().cloned();
         let mut basics =
             Spec::RESOURCES.into_iter().chain([Resource::NAMESPACES, Resource::LEDGERS]).chain(context);
-        basics.find(|resource| self.positions.is_stale(resource, now))
+        basics.find(|resource| watches.of(resource).is_stale(now))
     }
 
     /// Says which version of the specs every replica knows. Until it is told, a replica takes the others to

@@ -110,12 +110,16 @@ impl<E: Environment> Replica<E> {
 
     /// The position of `resource` for `book`. One that is too old to decide from counts as none.
     fn counted(&self, book: &Book, resource: &Resource) -> Position {
-        let is_stale =
-            self.is_stale(resource) || book.has_stale_aside(resource, &self.positions, self.env().now());
-        match self.positions.get(resource) {
-            Position::At(_) if is_stale => Position::Listing,
-            position => position,
-        }
+        let now = self.env().now();
+        self.positions.read(|watches| {
+            let watch = watches.of(resource);
+            match watch.position() {
+                Position::At(_) if watch.is_stale(now) || book.has_stale_aside(&watch.aside, now) => {
+                    Position::Listing
+                }
+                position => position,
+            }
+        })
     }
 
     /// The sums of the plan `name`, if it has accounts.

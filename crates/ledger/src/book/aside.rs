@@ -4,27 +4,22 @@ use stint_types::Resource;
 
 use super::state::Book;
 use crate::Moment;
-use crate::positions::Positions;
+use crate::aside::Aside;
 
 impl Book {
     /// Whether a decision needs an object of `resource` that is set aside. It does if the object's hold
     /// may have been dropped, so that this replica has neither the hold nor the object.
-    pub(super) fn waits_for_aside(&self, resource: &Resource, positions: &Positions, now: Moment) -> bool {
+    pub(super) fn waits_for_aside(&self, resource: &Resource, aside: &Aside, now: Moment) -> bool {
         let counts = |namespace: &str| self.contents.totals().is_none_or(|totals| totals.has(namespace));
-        let is_marked = positions.read_aside(resource, |aside| {
-            let mut oldest = aside.oldest();
-            oldest
-                .any(|(namespace, changes)| counts(namespace) && changes.first <= self.unheld_until(resource))
-        });
-        is_marked == Some(true) || self.has_stale_aside(resource, positions, now)
+        let mut oldest = aside.oldest();
+        let is_marked = oldest
+            .any(|(namespace, changes)| counts(namespace) && changes.first <= self.unheld_until(resource));
+        is_marked || self.has_stale_aside(aside, now)
     }
 
-    /// Whether an object of `resource` in one of this book's namespaces has been set aside for too long.
-    pub(crate) fn has_stale_aside(&self, resource: &Resource, positions: &Positions, now: Moment) -> bool {
+    /// Whether an object in one of this book's namespaces has been set aside for too long.
+    pub(crate) fn has_stale_aside(&self, aside: &Aside, now: Moment) -> bool {
         let Some(totals) = self.contents.totals() else { return false };
-        let is_stale = positions.read_aside(resource, |aside| {
-            aside.oldest().any(|(namespace, changes)| now >= changes.stale_at && totals.has(namespace))
-        });
-        is_stale == Some(true)
+        aside.oldest().any(|(namespace, changes)| now >= changes.stale_at && totals.has(namespace))
     }
 }

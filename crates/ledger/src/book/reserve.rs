@@ -12,7 +12,7 @@ use super::contents::{BookKind, HoldProgress, Tracked};
 use super::grants::Spending;
 use super::state::{Book, Ticket};
 use crate::config::SHORT_WAIT;
-use crate::positions::Positions;
+use crate::positions::{Positions, WatchState};
 use crate::{Hold, Id, Moment, Position};
 
 /// The pools' ledgers serve every tenant, so one namespace may fill only one in this many parts of each.
@@ -96,13 +96,8 @@ impl Book {
         now: Moment,
     ) -> Option<Obstacle> {
         let read = || self.contents.bearing_on(resource);
-        let lagging = read().find_map(|resource| match positions.get(resource) {
-            Position::At(version) if version >= self.mark(resource) && !positions.is_stale(resource, now) => {
-                self.waits_for_aside(resource, positions, now).then(|| Obstacle::Counting(resource.clone()))
-            }
-            Position::At(_) | Position::Listing => Some(Obstacle::Behind(resource.clone())),
-            Position::Uncountable(cause) => Some(Obstacle::Uncountable(resource.clone(), cause)),
-        });
+        let lagging = positions
+            .read(|watches| read().find_map(|resource| self.lag(resource, watches.of(resource), now)));
         let among = |keys: &BTreeSet<ObjectKey>| {
             keys.iter().find(|key| read().any(|it| *it == key.resource)).cloned()
         };
@@ -115,6 +110,17 @@ impl Book {
                 (self.generation < ledger.entries.spec_generation).then_some(Obstacle::OldSpec)
             }
             _ => Some(Obstacle::Opening),
+        }
+    }
+
+    /// How the `watch` of `resource` keeps this book from being decided on, if it does.
+    fn lag(&self, resource: &Resource, watch: &WatchState, now: Moment) -> Option<Obstacle> {
+        match watch.position() {
+            Position::At(version) if version >= self.mark(resource) && !watch.is_stale(now) => self
+                .waits_for_aside(resource, &watch.aside, now)
+                .then(|| Obstacle::Counting(resource.clone())),
+            Position::At(_) | Position::Listing => Some(Obstacle::Behind(resource.clone())),
+            Position::Uncountable(cause) => Some(Obstacle::Uncountable(resource.clone(), cause)),
         }
     }
 

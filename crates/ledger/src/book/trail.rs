@@ -64,9 +64,11 @@ impl Book {
     pub(crate) fn release_counted(&mut self, positions: &Positions) {
         let BookKind::Space(_, holders) = &mut self.contents.kind else { return };
         let is_counted = |(Hold { object, .. }, version): &mut (Hold, Version)| {
-            matches!(positions.get(&object.resource), Position::At(at) if at >= *version)
-                && positions.read_aside(&object.resource, |aside| aside.awaits(object, *version))
-                    != Some(true)
+            positions.read(|watches| {
+                let watch = watches.of(&object.resource);
+                matches!(watch.position(), Position::At(at) if at >= *version)
+                    && !watch.aside.awaits(object, *version)
+            })
         };
         for (hold, _) in self.trail.kept.extract_if(.., is_counted) {
             holders.remove(&hold.object, hold.claims.iter(), Stage::Held);
