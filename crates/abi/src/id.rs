@@ -126,7 +126,8 @@ impl Uid {
     /// Reads a UUID. Any other text, as in a review that someone typed, is hashed.
     pub fn of(text: &str) -> Self {
         let uuid = || {
-            let mut digits = text.chars().filter(|&c| c != '-').map(|c| c.to_digit(16));
+            let mut digits =
+                text.bytes().filter(|&byte| byte != b'-').map(|byte| char::from(byte).to_digit(16));
             let mut bytes = [0; 16];
             for byte in &mut bytes {
                 *byte = (digits.next()?? << 4 | digits.next()??) as u8;

@@ -31,6 +31,11 @@ impl Tally {
     }
 
     pub(crate) fn add_all(&mut self, other: Self) {
+        // Most pods have one container.
+        if self.0.is_empty() {
+            *self = other;
+            return;
+        }
         for (key, amount) in other.into_amounts() {
             self.add(key, amount);
         }
