@@ -73,15 +73,19 @@ impl<'a> Reader<'a> {
         let (end, escaped) = scan::string(self.json.as_bytes(), start).ok_or_else(Fault::syntax)?;
         self.at = end;
         let contents = self.json.get(start..end - 1).ok_or_else(Fault::syntax)?;
-        if escaped { self.unescape(contents) } else { Ok(StringContents::Borrowed(contents)) }
+        if !escaped {
+            return Ok(StringContents::Borrowed(contents));
+        }
+        self.unescape(contents)?;
+        Ok(StringContents::Unescaped(&self.unescaped))
     }
 
+    /// Fills `unescaped`.
     #[cold]
-    fn unescape(&mut self, contents: &str) -> Result<StringContents<'a, '_>, Fault> {
+    fn unescape(&mut self, contents: &str) -> Result<(), Fault> {
         self.unescaped.clear();
         escapes::resolve(contents, &mut self.unescaped)
-            .ok_or_else(|| Fault::custom("half of a surrogate pair in a hex escape"))?;
-        Ok(StringContents::Unescaped(&self.unescaped))
+            .ok_or_else(|| Fault::custom("half of a surrogate pair in a hex escape"))
     }
 
     pub(crate) fn scalar(&mut self) -> Result<Scalar, Fault> {

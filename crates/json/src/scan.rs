@@ -111,10 +111,13 @@ const BLOCK: usize = 16;
 fn plain(block: &[u8; BLOCK]) -> usize {
     const ONES: u64 = u64::MAX / 255;
     // A borrow can mark a byte wrongly only above one that is marked rightly.
-    let below = |word: u64, limit: u8| word.wrapping_sub(ONES * u64::from(limit)) & !word & ONES << 7;
-    let equal = |word: u64, byte: u8| below(word ^ (ONES * u64::from(byte)), 1);
-    let first =
-        |word| (below(word, b' ') | equal(word, b'"') | equal(word, b'\\')).trailing_zeros() as usize / 8;
+    let below = |word: u64, limit: u8| word.wrapping_sub(ONES * u64::from(limit));
+    let first = |word: u64| {
+        // This turns a quote into a space and a space into a quote. Control characters stay such.
+        let quotes_and_controls = below(word ^ (ONES * 2), b' ' + 1);
+        let backslashes = below(word ^ (ONES * u64::from(b'\\')), 1);
+        ((quotes_and_controls | backslashes) & !word & ONES << 7).trailing_zeros() as usize / 8
+    };
     let both = u128::from_le_bytes(*block);
     match first(both as u64) {
         8 => 8 + first((both >> 64) as u64),
