@@ -120,9 +120,14 @@ impl Quantity {
     }
 
     fn round_up(self, step: i128) -> Self {
-        match self.nanos % step {
+        // Most amounts fit 64 bits, and WebAssembly divides wider numbers slowly.
+        let rest = match i64::try_from(self.nanos) {
+            Ok(nanos) => i128::from(nanos % step as i64),
+            Err(_) => self.nanos % step,
+        };
+        match rest {
             0 => self,
-            rest => self.with(self.nanos - rest + step * rest.signum()),
+            _ => self.with(self.nanos - rest + step * rest.signum()),
         }
     }
 

@@ -83,18 +83,22 @@ fn effective(pod: &Pod, minor: u16) -> Tally {
         }
     }
     // Never let a negative amount hide behind a positive one.
-    let stated = pod
-        .spec
-        .containers
-        .iter()
-        .chain(&pod.spec.init_containers)
-        .flat_map(|container| entries(&container.resources));
-    for (_, key, amount) in stated.chain(amounts(&pod.spec.overhead, Key::request)) {
-        if amount.is_negative() {
-            total.set(key, amount);
+    for Container { resources, .. } in pod.spec.containers.iter().chain(&pod.spec.init_containers) {
+        keep_negative(&mut total, &resources.limits, Key::limit);
+        keep_negative(&mut total, &resources.requests, Key::request);
+    }
+    keep_negative(&mut total, &pod.spec.overhead, Key::request);
+    total
+}
+
+fn keep_negative(total: &mut Tally, list: &ResourceList, key: fn(&str) -> Option<Key>) {
+    for (name, amount) in list.iter() {
+        if amount.is_negative()
+            && let Some(key) = key(name)
+        {
+            total.set(key, amount.round_up_to_milli());
         }
     }
-    total
 }
 
 /// The most that a pod's containers take at once. `each` is told whether one runs for the pod's whole life.
