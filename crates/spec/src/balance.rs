@@ -55,7 +55,6 @@ impl QuotaFacts {
 
     /// The quota as a borrower finds it, which is without the firm sums.
     #[must_use]
-    #[inline(never)]
     pub fn for_borrowers(&self) -> Self {
         let mut quota = self.clone();
         quota.balances.retain(|balance| !balance.is_firm());

@@ -29,7 +29,6 @@ type IsGiven<'a> = &'a mut dyn FnMut(&str, &str) -> bool;
 
 impl Blanks {
     /// Those of `pod`, unless it has values in `spec.resources`. Its containers then need none of their own.
-    #[inline(never)]
     pub fn of(pod: &Pod) -> Option<Self> {
         let spec = &pod.spec;
         if spec.resources.as_ref().is_some_and(|it| !it.requests.is_empty() || !it.limits.is_empty()) {
@@ -44,7 +43,6 @@ impl Blanks {
     }
 
     /// The JSON Pointer and the JSON of each field that `defaults` add. For each value, the first that has it wins.
-    #[inline(never)]
     pub fn fills(&self, defaults: &[&Defaults], is_given: IsGiven<'_>) -> Vec<(String, String)> {
         let mut fills = Vec::new();
         for (list, containers) in
@@ -59,7 +57,6 @@ impl Blanks {
     }
 
     /// Makes `cost` what the pod would take with `defaults`. Returns what it would still leave out.
-    #[inline(never)]
     pub fn price(&self, defaults: &[&Defaults], cost: &mut Cost) -> Vec<Unspecified> {
         let filled = |containers: &[Stated]| containers.iter().map(|it| it.filled(defaults)).collect();
         let mut pod = Pod::default();

@@ -48,7 +48,6 @@ impl KeyBounds {
 
 impl Quota {
     /// What a host must add up for this quota.
-    #[inline(never)]
     pub fn book(&self) -> Accounts {
         let keys = self.key_bounds();
         let terms = Terms { queues: self.queues, reclaim_within: self.reclaim_within };

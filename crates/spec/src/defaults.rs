@@ -46,7 +46,6 @@ impl Defaults {
     }
 
     /// Tags the `cost` of a LimitRange with each value that it has a default for.
-    #[inline(never)]
     pub fn tag_limit_range(json: &str, cost: &mut Cost) {
         let mut limits = items_at(json, &["spec", "limits"]);
         limits.retain(|Raw(limit)| text_at(limit, &["type"]).is_some_and(|it| it == "Container"));
@@ -60,7 +59,6 @@ impl Defaults {
     }
 
     /// Whether a LimitRange of the namespace has a default for `name` in `list`, which is `requests` or `limits`.
-    #[inline(never)]
     pub fn is_in_a_limit_range(list: &str, name: &str) -> Question {
         Question::HasOtherValue { tag: tag(list, name), value: Text::default() }
     }

@@ -54,7 +54,6 @@ impl Extraction {
     }
 
     /// The extraction that `extractor` was made from.
-    #[inline(never)]
     pub fn of(extractor: &Extractor) -> Result<Self, PolicyError> {
         Ok(Self {
             id: extractor.id.clone(),

@@ -39,7 +39,6 @@ pub struct Pool {
 
 impl Pool {
     /// What a host must keep the holders of.
-    #[inline(never)]
     pub fn stock(&self) -> Stock {
         let mut lots = Vec::new();
         let mut annotations = Vec::new();

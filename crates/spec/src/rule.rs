@@ -60,7 +60,6 @@ impl Rule {
     }
 
     /// Checks the JSON of the `spec` of one of [`Spec::RESOURCES`].
-    #[inline(never)]
     pub fn parse(resource: &Resource, name: &str, spec: &str) -> Result<Self, Vec<Violation>> {
         fn read<'a, T: Deserialize<'a>>(spec: &'a str) -> Result<T, Vec<Violation>> {
             from_json(spec)

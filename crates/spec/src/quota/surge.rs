@@ -56,7 +56,6 @@ impl Quota {
 impl QuotaFacts {
     /// The `surge` with which so many more `pods` of this `cost` would fit, as it is written in a spec. It has only
     /// the keys that must be added or raised, and is `None` if there are none or no surge would help.
-    #[inline(never)]
     pub fn surge_for(&self, cost: &Cost, pods: u32) -> Option<String> {
         let mut entries = Vec::new();
         for (at, balance) in self.balances.iter().enumerate() {

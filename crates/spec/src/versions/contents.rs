@@ -29,7 +29,6 @@ pub struct NewField {
 
 impl SpecContents {
     /// Reads the JSON of the `spec` of one of stint's kinds.
-    #[inline(never)]
     pub fn of(resource: &Resource, spec: &str) -> Self {
         let mut contents = Self::default();
         contents.known = contents.object("spec", V1, fields(resource), spec);
