@@ -112,9 +112,10 @@ pub(super) async fn compare(
     servers: [Replica; 2],
     certificates: &Certificates,
 ) -> Result<[Throughput; 2]> {
-    let each = bench.size(1500, 10);
+    // The machine's speed changes from second to second, so the turns are short and many.
+    let each = bench.size(250, 10);
     let mut sent = [0; 2];
-    let turns = interleave::<2, _>(bench.size(9, 1), async |side| {
+    let turns = interleave::<2, _>(bench.size(59, 1), async |side| {
         let opening = (0..CONNECTIONS).map(|_| Connection::open(&servers[side], certificates));
         let connections = try_join_all(opening).await?;
         let first = sent[side];
@@ -143,6 +144,7 @@ pub(super) async fn compare(
     ensure!(counted == Some(expected as f64), "the quota counts {counted:?} pods, not {expected}");
     Ok(turns.map(|turns| Throughput {
         rates: turns.iter().map(|(rate, _)| *rate).collect(),
-        cpu_micros: median(turns.iter().map(|(_, cpu)| *cpu)),
+        // A mean, since the kernel counts in ticks that are coarse for one turn.
+        cpu_micros: turns.iter().map(|(_, cpu)| cpu).sum::<f64>() / turns.len() as f64,
     }))
 }
