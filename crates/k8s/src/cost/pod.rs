@@ -73,11 +73,11 @@ fn effective(pod: &Pod, minor: u16) -> Tally {
             total.set(key, amount);
         }
     }
-    for (_, key, overhead) in amounts(&pod.spec.overhead, Key::request) {
+    for (_, key, overhead) in amounts(pod.spec.overhead.iter(), Key::request) {
         total.add(key, overhead);
     }
     // A pod without a limit stays without one.
-    for (_, key, overhead) in amounts(&pod.spec.overhead, Key::limit) {
+    for (_, key, overhead) in amounts(pod.spec.overhead.iter(), Key::limit) {
         if !total.get(&key).is_zero() {
             total.add(key, overhead);
         }
@@ -92,12 +92,8 @@ fn effective(pod: &Pod, minor: u16) -> Tally {
 }
 
 fn keep_negative(total: &mut Tally, list: &ResourceList, key: fn(&str) -> Option<Key>) {
-    for (name, amount) in list.iter() {
-        if amount.is_negative()
-            && let Some(key) = key(name)
-        {
-            total.set(key, amount.round_up_to_milli());
-        }
+    for (_, key, amount) in amounts(list.iter().filter(|(_, amount)| amount.is_negative()), key) {
+        total.set(key, amount);
     }
 }
 
@@ -162,7 +158,7 @@ fn with_status(container: &Container, status: Option<&ContainerStatus>) -> Tally
 
 fn allocated(status: &ContainerStatus) -> Tally {
     let mut tally = Tally::default();
-    for (_, key, amount) in amounts(&status.allocated_resources, Key::request) {
+    for (_, key, amount) in amounts(status.allocated_resources.iter(), Key::request) {
         tally.set(key, amount);
     }
     tally
@@ -177,12 +173,15 @@ fn keyed(resources: &Resources) -> Tally {
 }
 
 fn entries(resources: &Resources) -> impl Iterator<Item = (&str, Key, Quantity)> {
-    amounts(&resources.limits, Key::limit).chain(amounts(&resources.requests, Key::request))
+    amounts(resources.limits.iter(), Key::limit).chain(amounts(resources.requests.iter(), Key::request))
 }
 
 /// The entries of `list` that quotas charge, rounded as the API server stores them.
-fn amounts(list: &ResourceList, key: fn(&str) -> Option<Key>) -> impl Iterator<Item = (&str, Key, Quantity)> {
-    list.iter().filter_map(move |(name, amount)| Some((name, key(name)?, amount.round_up_to_milli())))
+fn amounts<'a>(
+    list: impl Iterator<Item = (&'a str, &'a Quantity)>,
+    key: fn(&str) -> Option<Key>,
+) -> impl Iterator<Item = (&'a str, Key, Quantity)> {
+    list.filter_map(move |(name, amount)| Some((name, key(name)?, amount.round_up_to_milli())))
 }
 
 fn is_pod_level(name: &str) -> bool {
