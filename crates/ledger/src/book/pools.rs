@@ -29,7 +29,11 @@ impl Book {
         let mut cursors = cursors.clone();
         let BookKind::Space(space, _) = &self.contents.kind else { return cursors };
         let resource = pool_resource(*space);
-        if matches!(positions.get(&resource), Position::At(_)) && !positions.is_stale(&resource, now) {
+        let knows_the_pools = positions.read(|watches| {
+            let watch = watches.of(&resource);
+            matches!(watch.position(), Position::At(_)) && !watch.is_stale(now)
+        });
+        if knows_the_pools {
             cursors.retain(|cursor, _| cursor_pool(cursor).is_none_or(|pool| self.pool_names.contains(pool)));
         }
         cursors
