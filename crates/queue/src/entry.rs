@@ -59,6 +59,8 @@ pub(crate) struct Entry {
     pub(crate) is_saver: bool,
     /// Whether it was that before it turned to borrowing. A place among the borrowers is none among the others.
     pub(crate) saves_firm_room: bool,
+    /// Whether the last round released it as a saver, to no effect. Those that have become savers since come after it.
+    pub(crate) is_due: bool,
     pub(crate) surge: Surge,
     pub(crate) consent: Consent,
     /// Whether it is now served as a borrower, and so needs nothing of the firm sums.

@@ -101,12 +101,25 @@ pub(crate) enum Stage {
 #[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Memory {
     pub(crate) families: Vec<Remembered>,
-    /// The entries that save room, by their name, the age of their oldest pod, and whether they do so as borrowers.
-    pub(crate) savers: Vec<(Text, i64, bool)>,
+    /// The entries that save room.
+    pub(crate) savers: Vec<Saver>,
     /// Those that are taking their floor back.
     pub(crate) claims: Vec<Claimed>,
     /// The groups that are being evicted.
     pub(crate) victims: Vec<Victim>,
+}
+
+/// The place of an entry that saves room.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Saver {
+    /// The name of the entry, and the age of its oldest pod.
+    pub(crate) name: Text,
+    pub(crate) since: i64,
+    /// Whether the place is among the borrowers.
+    pub(crate) borrows: bool,
+    /// If the round has released it, how many of its pods waited until then. If no fewer wait in the next round, the
+    /// release has not been made, as while no replica leads.
+    pub(crate) released_from: Option<usize>,
 }
 
 /// One release that waits for borrowers to go.

@@ -13,12 +13,26 @@ const OVERDUE: i64 = 600;
 /// Lower comes first. Its parts are compared in turn.
 type Rank = [i64; 5];
 
-/// Why a share is served, the strongest reason first.
+/// Why a share or an entry is served, the strongest reason first.
 enum Place {
     Floor,
+    DueSaver,
     Saver,
     Overdue,
     Turn,
+}
+
+impl Place {
+    /// The place of `entry` within its share.
+    fn of(entry: &Entry) -> Self {
+        if entry.is_due {
+            Self::DueSaver
+        } else if entry.is_saver {
+            Self::Saver
+        } else {
+            Self::Turn
+        }
+    }
 }
 
 /// The entries that have yet to be served in a round, by share. Namespaces that are in none are one share.
@@ -92,7 +106,7 @@ impl View<'_, '_> {
             let entry = &self.entries[*index];
             let used = *usage[entry.namespace].get_or_insert_with(|| self.usage(entry, Level::Namespace));
             let turn = entry.next().first().map_or(0, |pod| pod.turn as i64);
-            *rank = [-i64::from(entry.priority), i64::from(!entry.is_saver), used, entry.since(), turn];
+            *rank = [-i64::from(entry.priority), Place::of(entry) as i64, used, entry.since(), turn];
         }
         *share = stint_types::sorted(std::mem::take(share));
         share.reverse();
@@ -105,6 +119,8 @@ impl View<'_, '_> {
         let next = &self.entries[next];
         let place = if self.fits_its_floor(next) {
             Place::Floor
+        } else if share.iter().any(|(_, entry)| self.entries[*entry].is_due) {
+            Place::DueSaver
         } else if share.iter().any(|(_, entry)| self.entries[*entry].is_saver) {
             Place::Saver
         } else if self.is_overdue(next) {

@@ -12,7 +12,7 @@ use crate::home::Home;
 use crate::lanes::Lanes;
 use crate::lineup::Lineup;
 use crate::loan::{Fate, Loan, oldest_first, promote};
-use crate::mark::{Memory, PodMark, Victim};
+use crate::mark::{Memory, PodMark, Saver, Victim};
 use crate::notes::Notes;
 use crate::obstacles::Candidate;
 use crate::order::{Order, View};
@@ -110,17 +110,36 @@ impl<'r, 'a> Round<'r, 'a> {
     fn queued(&self, lineups: &mut [Lineup<'a>]) -> Vec<Entry> {
         let mut entries = Vec::new();
         for mut entry in lineups.iter_mut().flat_map(|lineup| lineup.queued.drain(..)) {
-            entry.is_saver = self.claim_of(&entry).is_some() || self.was_saver(&entry);
+            self.restore_place(&mut entry);
+            entry.is_saver |= self.claim_of(&entry).is_some();
             entries.push(entry);
         }
         entries
     }
 
-    fn was_saver(&self, entry: &Entry) -> bool {
-        let mut savers = self.before[entry.namespace].savers.iter();
-        savers.any(|(name, since, borrows)| {
-            *name == entry.name && *since == entry.since() && *borrows == entry.borrows
-        })
+    /// Gives `entry` the place that it had as a saver in the last round, if any.
+    fn restore_place(&self, entry: &mut Entry) {
+        let saver = self.before[entry.namespace].savers.iter().find(|saver| {
+            saver.name == entry.name
+                && saver.since == entry.since()
+                && saver.borrows == entry.borrows
+                && saver.released_from.is_none_or(|pods| pods <= entry.waiting().len())
+        });
+        entry.is_saver = saver.is_some();
+        entry.is_due = saver.is_some_and(|saver| saver.released_from.is_some());
+    }
+
+    /// Leaves the next round the places that `entry` has as a saver.
+    fn remember_places(&mut self, entry: &Entry, released_from: Option<usize>) {
+        let place =
+            |borrows| Saver { name: entry.name.clone(), since: entry.since(), borrows, released_from };
+        let savers = &mut self.after[entry.namespace].savers;
+        if entry.is_saver {
+            savers.push(place(entry.borrows));
+        }
+        if entry.saves_firm_room {
+            savers.push(place(false));
+        }
     }
 
     /// Serves the entries with these `indexes`. Returns those that have turned to borrowing.
@@ -148,6 +167,7 @@ impl<'r, 'a> Round<'r, 'a> {
     }
 
     fn serve(&mut self, entries: &mut [Entry], index: usize) -> Served {
+        entries[index].is_due = false;
         let candidate = self.candidate(&entries[index]);
         let behind = candidate.behind(&self.lanes);
         if behind.is_none()
@@ -168,7 +188,7 @@ impl<'r, 'a> Round<'r, 'a> {
                 entries[index].is_saver |= keeps_its_place;
             }
             entries[index].turn_to_borrowing(&self.homes[entries[index].namespace].tracks);
-            entries[index].is_saver = self.was_saver(&entries[index]);
+            self.restore_place(&mut entries[index]);
             return Served::Later;
         }
         if let Some(wait) = hopeless {
@@ -184,6 +204,7 @@ impl<'r, 'a> Round<'r, 'a> {
             self.deeds.release(entry);
             self.take(entry, &entry.lacks);
             self.releases += 1;
+            self.remember_places(entry, Some(entry.waiting().len()));
             entries[index].served += entries[index].next().len();
             entries[index].is_saver = false;
             entries[index].saves_firm_room = false;
@@ -238,13 +259,7 @@ impl<'r, 'a> Round<'r, 'a> {
             memory.victims = lineup.victims;
         }
         for entry in entries {
-            let savers = &mut self.after[entry.namespace].savers;
-            if entry.is_saver {
-                savers.push((entry.name.clone(), entry.since(), entry.borrows));
-            }
-            if entry.saves_firm_room {
-                savers.push((entry.name.clone(), entry.since(), false));
-            }
+            self.remember_places(entry, None);
         }
         for loan in &self.reclaimer.loans {
             self.deeds.settle(loan);

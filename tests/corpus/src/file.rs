@@ -77,6 +77,8 @@ pub(crate) struct DutyFile {
     #[serde(default)]
     pub(crate) at: i64,
     pub(crate) paused: Option<String>,
+    #[serde(default)]
+    pub(crate) follower: bool,
     pub(crate) actions: Vec<ActionFile>,
     pub(crate) problems: Option<Vec<String>>,
 }

@@ -39,6 +39,8 @@ pub struct DutyStep {
     pub(crate) at: i64,
     /// A namespace in which the duty's first sort of edit keeps failing.
     pub(crate) paused: Option<String>,
+    /// Whether the replica does not lead, and so does none of the actions.
+    pub(crate) follower: bool,
     pub(crate) expected: Vec<Effect>,
     /// All that the queue must report, if the case says.
     pub(crate) problems: Option<Vec<String>>,

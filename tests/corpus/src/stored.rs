@@ -96,10 +96,10 @@ impl StoredObjects {
     }
 
     fn duty(&mut self, file: DutyFile) -> Result<DutyStep, String> {
-        let DutyFile { duty, at, paused, actions, problems } = file;
+        let DutyFile { duty, at, paused, follower, actions, problems } = file;
         let expected =
             actions.into_iter().map(|action| self.effect(action, NOW + at)).collect::<Result<_, _>>()?;
-        Ok(DutyStep { duty, at, paused, expected, problems })
+        Ok(DutyStep { duty, at, paused, follower, expected, problems })
     }
 
     fn effect(&mut self, action: ActionFile, now: i64) -> Result<Effect, String> {

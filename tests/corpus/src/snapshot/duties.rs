@@ -38,6 +38,9 @@ impl<P: Policy> InMemory<'_, P> {
         if duty.keeps_notes {
             self.books.keep_notes(&answers);
         }
+        if step.follower {
+            return Ok(Vec::new());
+        }
         for (batch, answer) in &answers {
             for (record, deed) in batch.deeds(&answer.actions) {
                 let object = record.key.clone();
