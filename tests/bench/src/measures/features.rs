@@ -18,10 +18,12 @@ pub(super) async fn run(bench: &Bench) -> Result<Figures> {
         None => (bench, "the same binary", None),
     };
     let certificates = Certificates::generate()?;
-    let servers = [
-        serve(bench, &certificates, NAMESPACES, featured_quota).await?,
-        serve(other, &certificates, NAMESPACES, divided_quota).await?,
-    ];
+    let servers = async || {
+        Ok([
+            serve(bench, &certificates, NAMESPACES, featured_quota).await?,
+            serve(other, &certificates, NAMESPACES, divided_quota).await?,
+        ])
+    };
     let [own, other] = compare(bench, Pods::Repeated, servers, &certificates).await?.map(|it| it.cpu_micros);
     let measure = format!(
         "The host's CPU for a review with every feature on, against {name} with only shares and caps"

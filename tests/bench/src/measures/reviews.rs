@@ -43,22 +43,20 @@ const LOADS: [(Pods, usize, &str, &str); 3] = [
 ];
 
 pub(super) async fn run(bench: &Bench) -> Result<Figures> {
+    let older = bench.older();
     let mut rows = Vec::new();
     let mut groups = Vec::new();
     for (pods, tenants, label, name) in LOADS {
         let certificates = Certificates::generate()?;
-        let stint = serve(bench, &certificates, tenants, objects::quota).await?;
-        let yes = yes::start(&certificates, None).await?;
-        let [stint, yes] = compare(bench, pods, [stint, yes], &certificates).await?;
+        let start = async |bench| serve(bench, &certificates, tenants, objects::quota).await;
+        let servers = async || Ok([start(bench).await?, yes::start(&certificates, None).await?]);
+        let [stint, yes] = compare(bench, pods, servers, &certificates).await?;
         let measure = format!("Reviews a second at the host, against the yes-only webhook: {name}");
         rows.push(row(measure, &stint, &yes));
         groups.push((label.into(), vec![(Side::Stint, stint.rate()), (Side::Yes, yes.rate())]));
 
-        if let Some(older) = bench.older() {
-            let servers = [
-                serve(bench, &certificates, tenants, objects::quota).await?,
-                serve(&older, &certificates, tenants, objects::quota).await?,
-            ];
+        if let Some(older) = &older {
+            let servers = async || Ok([start(bench).await?, start(older).await?]);
             let [stint, older] = compare(bench, pods, servers, &certificates).await?;
             let row = row("The same, against the older binary".into(), &stint, &older);
             rows.push(row.target(Target::AtLeast(1.0)));
@@ -105,17 +103,42 @@ pub(super) async fn serve(
     Replica::start(&bench.stint, [tls_args(certificates), vec!["--state".into(), path.into()]].concat()).await
 }
 
-/// The first of the `servers` is stint.
+/// The first of the two servers that `start` gives is stint. They are started several times, since one process is a few
+/// percent faster than another of the same binary for as long as it lives.
 pub(super) async fn compare(
+    bench: &Bench,
+    pods: Pods,
+    start: impl AsyncFn() -> Result<[Replica; 2]>,
+    certificates: &Certificates,
+) -> Result<[Throughput; 2]> {
+    let mut turns = [Vec::new(), Vec::new()];
+    for _ in 0..bench.size(16, 1) {
+        let [own, other] = take_turns(bench, pods, start().await?, certificates).await?;
+        turns[0].extend(own);
+        turns[1].extend(other);
+    }
+    Ok(turns.map(|turns| Throughput {
+        rates: turns.iter().map(|turn| turn.rate).collect(),
+        // A mean, since the kernel counts in ticks that are coarse for one turn.
+        cpu_micros: turns.iter().map(|turn| turn.cpu_micros).sum::<f64>() / turns.len() as f64,
+    }))
+}
+
+struct Turn {
+    rate: f64,
+    cpu_micros: f64,
+}
+
+async fn take_turns(
     bench: &Bench,
     pods: Pods,
     servers: [Replica; 2],
     certificates: &Certificates,
-) -> Result<[Throughput; 2]> {
+) -> Result<[Vec<Turn>; 2]> {
     // The machine's speed changes from second to second, so the turns are short and many.
     let each = bench.size(250, 10);
     let mut sent = [0; 2];
-    let turns = interleave::<2, _>(bench.size(59, 1), async |side| {
+    let turns = interleave::<2, _>(bench.size(12, 1), async |side| {
         let opening = (0..CONNECTIONS).map(|_| Connection::open(&servers[side], certificates));
         let connections = try_join_all(opening).await?;
         let first = sent[side];
@@ -135,16 +158,12 @@ pub(super) async fn compare(
         let reviews = each * CONNECTIONS;
         let rate = reviews as f64 / began.elapsed().as_secs_f64();
         sent[side] += reviews;
-        Ok((rate, (cpu_time(servers[side].pid())? - cpu) * 1e6 / reviews as f64))
+        Ok(Turn { rate, cpu_micros: (cpu_time(servers[side].pid())? - cpu) * 1e6 / reviews as f64 })
     })
     .await?;
 
     let expected = if pods == Pods::New { sent[0] } else { CONNECTIONS };
     let counted = servers[0].metrics().await?.sum("stint_quota_used", &[("key", "pods")]);
     ensure!(counted == Some(expected as f64), "the quota counts {counted:?} pods, not {expected}");
-    Ok(turns.map(|turns| Throughput {
-        rates: turns.iter().map(|(rate, _)| *rate).collect(),
-        // A mean, since the kernel counts in ticks that are coarse for one turn.
-        cpu_micros: turns.iter().map(|(_, cpu)| cpu).sum::<f64>() / turns.len() as f64,
-    }))
+    Ok(turns)
 }

@@ -32,7 +32,7 @@ pub(super) async fn run(bench: &Bench) -> Result<Figures> {
 
     let certificates = Certificates::generate()?;
     let serve = |quota| reviews::serve(bench, &certificates, 1, quota);
-    let servers = [serve(divided_quota).await?, serve(quota).await?];
+    let servers = async || Ok([serve(divided_quota).await?, serve(quota).await?]);
     let reviews = reviews::compare(bench, Pods::New, servers, &certificates).await?.map(|side| side.rates);
 
     let row = |measure: &str, [divided, flat]: [Vec<f64>; 2]| {
