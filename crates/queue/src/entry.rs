@@ -60,7 +60,7 @@ pub(crate) struct Entry {
     /// Whether it was that before it turned to borrowing. A place among the borrowers is none among the others.
     pub(crate) saves_firm_room: bool,
     /// Whether the last round released it as a saver, to no effect. Those that have become savers since come after it.
-    pub(crate) is_due: bool,
+    pub(crate) has_unmade_release: bool,
     pub(crate) surge: Surge,
     pub(crate) consent: Consent,
     /// Whether it is now served as a borrower, and so needs nothing of the firm sums.
@@ -93,5 +93,11 @@ impl Entry {
     /// When the first of those was made.
     pub(crate) fn since(&self) -> i64 {
         self.next().iter().map(|pod| pod.since).min().unwrap_or_default()
+    }
+
+    /// How many of the pods that wait were made in that second. Rounds cannot tell those apart.
+    pub(crate) fn peers(&self) -> usize {
+        let since = self.since();
+        self.waiting().iter().filter(|pod| pod.since == since).count()
     }
 }

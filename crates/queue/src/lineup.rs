@@ -248,7 +248,7 @@ impl<'r, 'a> Usher<'r, 'a> {
             is_missed: started.is_some_and(|group| group.live < group.wants()),
             is_saver: false,
             saves_firm_room: false,
-            is_due: false,
+            has_unmade_release: false,
             surge: Surge::None,
             consent: if started.is_some() { Consent::No } else { consent },
             borrows: false,

@@ -112,14 +112,14 @@ pub(crate) struct Memory {
 /// The place of an entry that saves room.
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Saver {
-    /// The name of the entry, and the age of its oldest pod.
+    /// The name of the entry, and when its oldest pod was made.
     pub(crate) name: Text,
     pub(crate) since: i64,
     /// Whether the place is among the borrowers.
     pub(crate) borrows: bool,
-    /// If the round has released it, how many of its pods waited until then. If no fewer wait in the next round, the
-    /// release has not been made, as while no replica leads.
-    pub(crate) released_from: Option<usize>,
+    /// If the round has released it, how many [peers](crate::entry::Entry::peers) it had. If it has no fewer in the next
+    /// round, the release has not been made, as while no replica leads.
+    pub(crate) peers_at_release: Option<usize>,
 }
 
 /// One release that waits for borrowers to go.

@@ -16,7 +16,7 @@ type Rank = [i64; 5];
 /// Why a share or an entry is served, the strongest reason first.
 enum Place {
     Floor,
-    DueSaver,
+    UnmadeRelease,
     Saver,
     Overdue,
     Turn,
@@ -25,8 +25,8 @@ enum Place {
 impl Place {
     /// The place of `entry` within its share.
     fn of(entry: &Entry) -> Self {
-        if entry.is_due {
-            Self::DueSaver
+        if entry.has_unmade_release {
+            Self::UnmadeRelease
         } else if entry.is_saver {
             Self::Saver
         } else {
@@ -99,7 +99,8 @@ impl Order {
 }
 
 impl View<'_, '_> {
-    /// Within a share: the higher priority, the one that saves room, the namespace that uses least, the older.
+    /// Within a share: the higher priority, a saver whose release is still to be made, any other saver, the namespace
+    /// that uses least, the older.
     fn sort(&self, share: &mut Vec<(Rank, usize)>) {
         let mut usage = vec![None; self.homes.len()];
         for (rank, index) in share.iter_mut() {
@@ -112,15 +113,15 @@ impl View<'_, '_> {
         share.reverse();
     }
 
-    /// Among shares: one whose next entry fits its floor, one that saves room, one that is overdue, the least above
-    /// its floor, the older.
+    /// Among shares: one whose next entry fits its floor, one with a saver whose release is still to be made, one with
+    /// any other saver, one that is overdue, the least above its floor, the older.
     fn rank_of_share(&self, share: &[(Rank, usize)]) -> Option<Rank> {
         let &([.., since, turn], next) = share.last()?;
         let next = &self.entries[next];
         let place = if self.fits_its_floor(next) {
             Place::Floor
-        } else if share.iter().any(|(_, entry)| self.entries[*entry].is_due) {
-            Place::DueSaver
+        } else if share.iter().any(|(_, entry)| self.entries[*entry].has_unmade_release) {
+            Place::UnmadeRelease
         } else if share.iter().any(|(_, entry)| self.entries[*entry].is_saver) {
             Place::Saver
         } else if self.is_overdue(next) {

@@ -123,16 +123,16 @@ impl<'r, 'a> Round<'r, 'a> {
             saver.name == entry.name
                 && saver.since == entry.since()
                 && saver.borrows == entry.borrows
-                && saver.released_from.is_none_or(|pods| pods <= entry.waiting().len())
+                && saver.peers_at_release.is_none_or(|peers| peers <= entry.peers())
         });
         entry.is_saver = saver.is_some();
-        entry.is_due = saver.is_some_and(|saver| saver.released_from.is_some());
+        entry.has_unmade_release = saver.is_some_and(|saver| saver.peers_at_release.is_some());
     }
 
     /// Leaves the next round the places that `entry` has as a saver.
-    fn remember_places(&mut self, entry: &Entry, released_from: Option<usize>) {
+    fn remember_places(&mut self, entry: &Entry, peers_at_release: Option<usize>) {
         let place =
-            |borrows| Saver { name: entry.name.clone(), since: entry.since(), borrows, released_from };
+            |borrows| Saver { name: entry.name.clone(), since: entry.since(), borrows, peers_at_release };
         let savers = &mut self.after[entry.namespace].savers;
         if entry.is_saver {
             savers.push(place(entry.borrows));
@@ -167,7 +167,8 @@ impl<'r, 'a> Round<'r, 'a> {
     }
 
     fn serve(&mut self, entries: &mut [Entry], index: usize) -> Served {
-        entries[index].is_due = false;
+        // That has got it this turn. It gets the rest of its row no other.
+        entries[index].has_unmade_release = false;
         let candidate = self.candidate(&entries[index]);
         let behind = candidate.behind(&self.lanes);
         if behind.is_none()
@@ -204,7 +205,9 @@ impl<'r, 'a> Round<'r, 'a> {
             self.deeds.release(entry);
             self.take(entry, &entry.lacks);
             self.releases += 1;
-            self.remember_places(entry, Some(entry.waiting().len()));
+            if entry.is_saver || entry.saves_firm_room {
+                self.remember_places(entry, Some(entry.peers()));
+            }
             entries[index].served += entries[index].next().len();
             entries[index].is_saver = false;
             entries[index].saves_firm_room = false;

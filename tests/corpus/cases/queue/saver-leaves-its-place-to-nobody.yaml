@@ -31,6 +31,10 @@ steps:
       - tell: Pod a-prod/later
         reason: WaitingForQuota
         message: waiting for pods=1 of quota a, which has 0 free (number 1 in the queue)
+  - create: Pod a-dev/third
+    metadata: {creationTimestamp: "2027-01-15T07:03:00Z"}
+    spec: {schedulingGates: [{name: stint.dev/quota}]}
+    admitted: true
   - delete: Pod a-dev/running
     admitted: true
   - duty: queue
@@ -39,3 +43,6 @@ steps:
         reason: WaitingForQuota
         message: waiting for pods=1 of quota a, which has 0 free (number 1 in the queue)
       - release: Pod a-prod/later
+      - tell: Pod a-dev/third
+        reason: WaitingForQuota
+        message: waiting for pods=1 of quota a, which has 0 free (number 1 in the queue)
