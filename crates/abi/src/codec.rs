@@ -6,7 +6,7 @@ use serde::de::DeserializeOwned;
 use crate::PolicyError;
 
 /// Enough for the messages about an ordinary pod.
-const USUAL_SIZE: usize = 768;
+const USUAL_SIZE: usize = 1024;
 
 /// Encodes a message.
 pub fn encode(message: &impl Serialize) -> Result<Vec<u8>, PolicyError> {
