@@ -110,12 +110,12 @@ const BLOCK: usize = 16;
 #[inline(always)]
 fn plain(block: &[u8; BLOCK]) -> usize {
     const ONES: u64 = u64::MAX / 255;
-    // A borrow can mark a byte wrongly only above one that is marked rightly.
-    let below = |word: u64, limit: u8| word.wrapping_sub(ONES * u64::from(limit));
+    // This sets the top bit of each ASCII byte that is below `limit`. A borrow can set it wrongly only in a later byte.
+    let subtract = |word: u64, limit: u8| word.wrapping_sub(ONES * u64::from(limit));
     let first = |word: u64| {
-        // This turns a quote into a space and a space into a quote. Control characters stay such.
-        let quotes_and_controls = below(word ^ (ONES * 2), b' ' + 1);
-        let backslashes = below(word ^ (ONES * u64::from(b'\\')), 1);
+        // XOR with 2 swaps a quote and a space, so one limit finds both quotes and control characters.
+        let quotes_and_controls = subtract(word ^ (ONES * 2), b' ' + 1);
+        let backslashes = subtract(word ^ (ONES * u64::from(b'\\')), 1);
         ((quotes_and_controls | backslashes) & !word & ONES << 7).trailing_zeros() as usize / 8
     };
     let both = u128::from_le_bytes(*block);

@@ -71,7 +71,8 @@ pub(crate) struct Positions {
 }
 
 impl Positions {
-    /// Looks at any number of watches for the price of one lock. `read` must lock nothing, not even these again.
+    /// Looks at any number of watches for the price of one lock. `read` must take no lock: to take this one again
+    /// deadlocks if a writer waits.
     pub(crate) fn read<T>(&self, read: impl FnOnce(&Watches) -> T) -> T {
         read(&self.watches.read().unwrap_or_else(PoisonError::into_inner))
     }

@@ -99,7 +99,8 @@ impl FromIterator<(Key, Quantity)> for Usage {
         for (key, amount) in amounts {
             // Amounts mostly come in key order, and then need no search.
             if usage.0.last().is_none_or(|(last, _)| *last < key) {
-                usage.put(Err(usage.0.len()), &key, amount);
+                let missing_at_the_end = Err(usage.0.len());
+                usage.put(missing_at_the_end, &key, amount);
             } else {
                 usage.set(key, amount);
             }

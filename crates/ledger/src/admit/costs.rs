@@ -14,7 +14,7 @@ impl<E: Environment> ActiveReview<'_, E> {
     /// Whether the objects have to be measured, and have not been under all of `route`'s extractors.
     pub(super) fn lacks_costs(&self, route: &Route) -> bool {
         let extractors = &route.scope.extractors;
-        self.request.needs_costs(extractors) && (self.costs.is_none() || !self.is_read_with(extractors))
+        self.request.needs_costs(extractors) && (self.costs.is_none() || !self.has_costs_from(extractors))
     }
 
     pub(super) async fn measure(&mut self) -> Result<(), Undecided> {
@@ -51,10 +51,10 @@ impl<E: Environment> ActiveReview<'_, E> {
 
     /// Whether the costs have all that `book` reads. They may not if its spec has just changed.
     pub(super) fn is_read_for(&self, book: &Book) -> bool {
-        book.contents.totals().is_none_or(|totals| self.is_read_with(&totals.accounts().extractors))
+        book.contents.totals().is_none_or(|totals| self.has_costs_from(&totals.accounts().extractors))
     }
 
-    fn is_read_with(&self, extractors: &[Arc<Extractor>]) -> bool {
+    fn has_costs_from(&self, extractors: &[Arc<Extractor>]) -> bool {
         let mut needed = extractors.iter().filter(|extractor| self.request.needs(extractor));
         needed.all(|extractor| self.costs.as_ref().is_some_and(|costs| extractor.is_in(&costs.new)))
     }

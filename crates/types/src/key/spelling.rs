@@ -9,7 +9,7 @@ use crate::Text;
 
 /// It sorts as its text, and is that text in JSON. `Other` never has the text of a common key.
 #[derive(Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
-// What is derived is for binary formats, and the traits below call it.
+// This derives inherent `Self::serialize` and `Self::deserialize`, which the traits below call for binary formats.
 #[serde(remote = "Self")]
 pub(super) enum Spelling {
     Common(Common),
@@ -18,7 +18,7 @@ pub(super) enum Spelling {
 
 macro_rules! common {
     ($($variant:ident = $text:literal,)*) => {
-        /// In the order of their texts.
+        /// In the order of their texts. Messages carry their positions, so a change here needs a new ABI version.
         #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
         pub(super) enum Common {
             $($variant,)*
