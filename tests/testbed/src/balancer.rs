@@ -4,10 +4,11 @@ use std::net::SocketAddr;
 use std::sync::{Arc, Weak};
 
 use anyhow::{Result, ensure};
-use tokio::io::copy_bidirectional;
+use tokio::io::{AsyncWriteExt, copy, copy_bidirectional, sink};
 use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::watch;
 use tokio::task::JoinSet;
+use tokio_util::sync::CancellationToken;
 use tokio_util::task::AbortOnDropHandle;
 
 use crate::caller::connect_tcp;
@@ -15,8 +16,14 @@ use crate::certificates::Protocol;
 use crate::port::Port;
 use crate::wait::{PATIENCE, eventually};
 
-/// The backend of each connection, which keeps its entry alive for as long as it is open.
-type Open = watch::Sender<Vec<Weak<SocketAddr>>>;
+/// Each connection keeps its entry alive for as long as it is open.
+type Open = watch::Sender<Vec<Weak<Connection>>>;
+
+#[derive(Debug)]
+struct Connection {
+    backend: SocketAddr,
+    hang_up: CancellationToken,
+}
 
 /// A round-robin TCP proxy on loopback that skips backends which refuse a connection. A backend sees
 /// the client's own address.
@@ -61,9 +68,28 @@ impl Balancer {
     /// Waits until no connection leads to `backend`, as when its clients have noticed that it is dead.
     pub async fn drained(&self, backend: SocketAddr) -> Result<()> {
         eventually(PATIENCE, async || {
-            let open =
-                self.open.borrow().iter().filter_map(Weak::upgrade).filter(|to| **to == backend).count();
+            let open = self
+                .open
+                .borrow()
+                .iter()
+                .filter_map(Weak::upgrade)
+                .filter(|it| it.backend == backend)
+                .count();
             ensure!(open == 0, "{open} connections to {backend} are open");
+            Ok(())
+        })
+        .await
+    }
+
+    /// Ends every connection, and waits until its client has noticed. Later calls then need new ones.
+    pub async fn hang_up(&self) -> Result<()> {
+        let connections = self.open.borrow().clone();
+        for connection in connections.iter().filter_map(Weak::upgrade) {
+            connection.hang_up.cancel();
+        }
+        eventually(PATIENCE, async || {
+            let open = connections.iter().filter_map(Weak::upgrade).count();
+            ensure!(open == 0, "{open} clients have not closed their connections");
             Ok(())
         })
         .await
@@ -84,14 +110,18 @@ async fn forward(mut client: TcpStream, backends: Arc<[SocketAddr]>, turn: usize
     for offset in 0..backends.len() {
         let backend = backends[(turn + offset) % backends.len()];
         if let Ok(mut server) = connect_tcp(client.peer_addr()?.ip(), backend).await {
-            let backend = Arc::new(backend);
+            let connection = Arc::new(Connection { backend, hang_up: CancellationToken::new() });
             open.send_modify(|open| {
                 open.retain(|to| to.strong_count() > 0);
-                open.push(Arc::downgrade(&backend));
+                open.push(Arc::downgrade(&connection));
             });
             client.set_nodelay(true)?;
             server.set_nodelay(true)?;
-            copy_bidirectional(&mut client, &mut server).await?;
+            let copying = copy_bidirectional(&mut client, &mut server);
+            if connection.hang_up.run_until_cancelled(copying).await.transpose()?.is_none() {
+                client.shutdown().await?;
+                copy(&mut client, &mut sink()).await?;
+            }
             break;
         }
     }

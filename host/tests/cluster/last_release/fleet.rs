@@ -57,6 +57,12 @@ impl Fleet {
         Ok(())
     }
 
+    /// Has the next calls reach every replica. The API server's idle connections may be enough for a whole rush, and
+    /// may all lead to the oldest.
+    pub(super) async fn spread_calls(&self) -> Result<()> {
+        self.balancer.hang_up().await
+    }
+
     /// One reading of a metric from each replica. An absent one reads 0.
     pub(super) async fn read(&self, metric: &str, labels: &[(&str, &str)]) -> Result<Vec<f64>> {
         let mut readings = Vec::new();

@@ -157,6 +157,7 @@ impl Load<'_> {
     /// Has every replica take part in a rush. Then leaks one more hold, and checks that all of them count.
     async fn round(&mut self, fleet: &Fleet) -> Result<()> {
         let admitted = async || fleet.read("stint_decisions_total", &[("outcome", "allowed")]).await;
+        fleet.spread_calls().await?;
         self.rush.widen().await?;
         let before = admitted().await?;
         self.rush.fill().await?;
