@@ -57,8 +57,8 @@ impl Fleet {
         Ok(())
     }
 
-    /// Has the next calls reach every replica. The API server's idle connections may be enough for a whole rush, and
-    /// may all lead to the oldest.
+    /// Has the next calls reach every replica. The API server's idle connections may be enough for all of them, and
+    /// may all lead to one.
     pub(super) async fn spread_calls(&self) -> Result<()> {
         self.balancer.hang_up().await
     }

@@ -100,6 +100,7 @@ async fn all_share_and_queue(cluster: &Cluster, fleet: &Fleet, tenant: &Tenant) 
     // Calls that come one at a time all reach one replica, as the API server takes the connection that it
     // used last. The inner result is of what may never fail.
     eventually(PATIENCE, async || {
+        fleet.spread_calls().await?;
         let attempts = (0..16).map(async |index| {
             cluster.dry_run(&fresh).await?;
             let pod = cluster.dry_run(&tenant.pod(index)).await?;
