@@ -167,7 +167,7 @@ impl<'r, 'a> Round<'r, 'a> {
     }
 
     fn serve(&mut self, entries: &mut [Entry], index: usize) -> Served {
-        // That has got it this turn. It gets the rest of its row no other.
+        // An unmade release earns one early turn, and none for the rest of its row.
         entries[index].has_unmade_release = false;
         let candidate = self.candidate(&entries[index]);
         let behind = candidate.behind(&self.lanes);
