@@ -3,6 +3,7 @@
 use stint_types::Text;
 
 use crate::lanes::{Amounts, Track, as_borrower};
+use crate::mark::EntryId;
 
 /// A pod that waits, or a borrower.
 #[derive(Clone, Copy)]
@@ -95,7 +96,11 @@ impl Entry {
         self.next().iter().map(|pod| pod.since).min().unwrap_or_default()
     }
 
-    /// How many of the pods that wait were made in that second. Rounds cannot tell those apart.
+    pub(crate) fn id(&self) -> EntryId {
+        EntryId { name: self.name.clone(), since: self.since() }
+    }
+
+    /// How many of the pods that wait were made in the same second as the next. Rounds cannot tell those apart.
     pub(crate) fn peers(&self) -> usize {
         let since = self.since();
         self.waiting().iter().filter(|pod| pod.since == since).count()

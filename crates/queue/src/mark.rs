@@ -109,12 +109,18 @@ pub(crate) struct Memory {
     pub(crate) victims: Vec<Victim>,
 }
 
+/// What the next round knows an entry by, within its namespace.
+#[derive(PartialEq, Serialize, Deserialize)]
+pub(crate) struct EntryId {
+    pub(crate) name: Text,
+    /// When the oldest pod of its next release was made.
+    pub(crate) since: i64,
+}
+
 /// The place of an entry that saves room.
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Saver {
-    /// The name of the entry, and when its oldest pod was made.
-    pub(crate) name: Text,
-    pub(crate) since: i64,
+    pub(crate) entry: EntryId,
     /// Whether the place is among the borrowers.
     pub(crate) borrows: bool,
     /// If the round has released it, how many [peers](crate::entry::Entry::peers) it had. If it has no fewer in the next
@@ -125,9 +131,7 @@ pub(crate) struct Saver {
 /// One release that waits for borrowers to go.
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Claimed {
-    /// The name of its entry, and the age of its oldest pod.
-    pub(crate) name: Text,
-    pub(crate) since: i64,
+    pub(crate) entry: EntryId,
     /// When it first had the right to evict.
     pub(crate) from: i64,
 }

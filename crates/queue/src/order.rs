@@ -14,6 +14,7 @@ const OVERDUE: i64 = 600;
 type Rank = [i64; 5];
 
 /// Why a share or an entry is served, the strongest reason first.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
 enum Place {
     Floor,
     UnmadeRelease,
@@ -120,14 +121,11 @@ impl View<'_, '_> {
         let next = &self.entries[next];
         let place = if self.fits_its_floor(next) {
             Place::Floor
-        } else if share.iter().any(|(_, entry)| self.entries[*entry].has_unmade_release) {
-            Place::UnmadeRelease
-        } else if share.iter().any(|(_, entry)| self.entries[*entry].is_saver) {
-            Place::Saver
-        } else if self.is_overdue(next) {
-            Place::Overdue
         } else {
-            Place::Turn
+            match share.iter().map(|(_, entry)| Place::of(&self.entries[*entry])).min()? {
+                Place::Turn if self.is_overdue(next) => Place::Overdue,
+                best => best,
+            }
         };
         Some([place as i64, self.usage(next, Level::Share), since, turn, 0])
     }

@@ -119,9 +119,9 @@ impl<'r, 'a> Round<'r, 'a> {
 
     /// Gives `entry` the place that it had as a saver in the last round, if any.
     fn restore_place(&self, entry: &mut Entry) {
+        let id = entry.id();
         let saver = self.before[entry.namespace].savers.iter().find(|saver| {
-            saver.name == entry.name
-                && saver.since == entry.since()
+            saver.entry == id
                 && saver.borrows == entry.borrows
                 && saver.peers_at_release.is_none_or(|peers| peers <= entry.peers())
         });
@@ -131,8 +131,7 @@ impl<'r, 'a> Round<'r, 'a> {
 
     /// Leaves the next round the places that `entry` has as a saver.
     fn remember_places(&mut self, entry: &Entry, peers_at_release: Option<usize>) {
-        let place =
-            |borrows| Saver { name: entry.name.clone(), since: entry.since(), borrows, peers_at_release };
+        let place = |borrows| Saver { entry: entry.id(), borrows, peers_at_release };
         let savers = &mut self.after[entry.namespace].savers;
         if entry.is_saver {
             savers.push(place(entry.borrows));

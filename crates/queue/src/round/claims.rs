@@ -33,8 +33,8 @@ impl<'r, 'a> Round<'r, 'a> {
             self.take(entry, &entry.lacks);
             if self.lanes.leaving(floor).is_positive() {
                 let claims = &mut self.after[home.index].claims;
-                if claims.last().is_none_or(|last| last.name != entry.name || last.since != entry.since()) {
-                    claims.push(Claimed { name: entry.name.clone(), since: entry.since(), from });
+                if claims.last().is_none_or(|last| last.entry != entry.id()) {
+                    claims.push(Claimed { entry: entry.id(), from });
                     self.notes.add_reclaim(home, quota, due);
                 }
                 reclaimed = Some((floor, due));
@@ -79,7 +79,7 @@ impl<'r, 'a> Round<'r, 'a> {
 
     /// The claim that the next release of `entry` had in the last round.
     pub(super) fn claim_of(&self, entry: &Entry) -> Option<&'r Claimed> {
-        let claims = &self.before[entry.namespace].claims;
-        claims.iter().find(|claim| claim.name == entry.name && claim.since == entry.since())
+        let id = entry.id();
+        self.before[entry.namespace].claims.iter().find(|claim| claim.entry == id)
     }
 }
