@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use serde::Deserialize;
 use stint_json::{JsonError, Raw, as_text, from_json};
-use stint_types::{Pairs, Resource, Text};
+use stint_types::{Resource, Text};
 
 use crate::{Costs, MeasureContext, Policy, PolicyError};
 
@@ -34,20 +34,25 @@ impl<'a> ReviewObjects<'a> {
         #[serde(rename_all = "camelCase")]
         struct Request<'a> {
             operation: Text,
-            resource: Option<Pairs>,
+            resource: Option<GroupResource>,
             sub_resource: Option<Text>,
             #[serde(borrow)]
             object: Option<Raw<&'a str>>,
             #[serde(borrow)]
             old_object: Option<Raw<&'a str>>,
         }
+        #[derive(Default, Deserialize)]
+        #[serde(default)]
+        struct GroupResource {
+            group: Text,
+            resource: Text,
+        }
 
         let Request { operation, resource, sub_resource, object, old_object } =
             from_json::<Review>(as_text(review)?)?.request;
         let [new, old] = [object, old_object].map(|object| object.map(|Raw(json)| json.into()));
-        let resource = resource.unwrap_or_default();
-        let part = |name| resource.get(name).map_or("", Text::as_str);
-        let resource = Resource::new(part("group"), part("resource"));
+        let GroupResource { group, resource } = resource.unwrap_or_default();
+        let resource = Resource::new(&group, &resource);
         Ok(Self {
             operation,
             is_binding: resource == Resource::BINDINGS || sub_resource.as_deref() == Some("binding"),
