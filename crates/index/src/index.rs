@@ -2,13 +2,14 @@
 
 mod duties;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use stint_abi::{Extractor, Memo, Namespace, ObjectKey, Plan, Question, Record, Spec, Version};
 use stint_types::{NodePortRange, Resource, Text};
 
 use crate::changes::Changes;
+use crate::objects::Objects;
 use crate::pending::PendingObjects;
 use crate::tags::IndexedTags;
 use crate::{ByKey, Pools};
@@ -31,9 +32,9 @@ pub struct Index {
 /// What lies in one namespace.
 #[derive(Clone, Debug, Default)]
 struct Members {
-    objects: BTreeSet<ByKey>,
+    objects: Objects,
     /// Those of them that are [context](stint_abi::Detail::Context) for the others.
-    context: BTreeSet<ByKey>,
+    context: Objects,
     /// The plans whose accounts it pays into, by name.
     counted_by: BTreeMap<Text, Arc<Plan>>,
     /// The [revision](Index::revision) at which its [background](stint_abi::Background) last changed.
@@ -108,20 +109,17 @@ impl Index {
         resource: &'a Resource,
         namespace: &str,
     ) -> impl Iterator<Item = &'a ByKey> + use<'a> {
-        let first =
-            ObjectKey { resource: resource.clone(), namespace: namespace.into(), name: Text::default() };
-        let from_first = self.namespaces.get(namespace).map(|members| members.objects.range(first..));
-        from_first.into_iter().flatten().take_while(move |record| record.key.resource == *resource)
+        self.namespaces.get(namespace).into_iter().flat_map(|members| members.objects.of(resource))
     }
 
     /// All the objects in `namespace`, the Namespace too.
     pub fn objects_in(&self, namespace: &str) -> impl Iterator<Item = &ByKey> + use<'_> {
-        self.namespaces.get(namespace).into_iter().flat_map(|members| &members.objects)
+        self.namespaces.get(namespace).into_iter().flat_map(|members| members.objects.iter())
     }
 
     /// The objects that have or try to have a pool's value, each with the Namespace that it lies in.
     pub fn claimants(&self) -> impl Iterator<Item = (&ByKey, Option<&Arc<Namespace>>)> {
-        let objects = self.namespaces.values().flat_map(|members| &members.objects);
+        let objects = self.namespaces.values().flat_map(|members| members.objects.iter());
         let claiming = objects.filter(|record| record.footprint.concerns_pools());
         claiming.map(|record| (record, self.namespace(&record.key.namespace)))
     }
@@ -192,13 +190,9 @@ impl Index {
     /// Puts `new` at `key`, or nothing. Returns what was there, and what else has changed.
     pub fn put(&mut self, key: &ObjectKey, new: Option<&ByKey>) -> (Option<ByKey>, IndexChange) {
         let members = self.namespaces.entry(key.namespace.clone()).or_default();
-        let old = match new {
-            Some(new) => members.objects.replace(new.clone()),
-            None => members.objects.take(key),
-        };
+        let old = members.objects.put(key, new);
         members.tags.replace(old.as_deref(), new.map(|new| &**new));
-        let old_context = members.context.take(key);
-        members.context.extend(new.filter(|new| new.context().is_some()).cloned());
+        let old_context = members.context.put(key, new.filter(|new| new.context().is_some()));
         self.pending.replace(old.as_ref(), new);
         self.note_for_duties(&key.namespace, old.as_ref(), new);
 

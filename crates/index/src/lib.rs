@@ -8,6 +8,7 @@ mod agenda;
 mod changes;
 mod holders;
 mod index;
+mod objects;
 mod payments;
 mod pending;
 mod pools;

@@ -1,7 +1,6 @@
 //! How the records of watched objects are kept in little memory.
 
 use std::borrow::Borrow;
-use std::cmp::Ordering;
 use std::collections::HashSet;
 use std::hash::{Hash, Hasher};
 use std::ops::Deref;
@@ -38,18 +37,6 @@ impl PartialEq for ByKey {
 }
 
 impl Eq for ByKey {}
-
-impl PartialOrd for ByKey {
-    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
-        Some(self.cmp(other))
-    }
-}
-
-impl Ord for ByKey {
-    fn cmp(&self, other: &Self) -> Ordering {
-        self.key.cmp(&other.key)
-    }
-}
 
 impl Hash for ByKey {
     fn hash<H: Hasher>(&self, state: &mut H) {
