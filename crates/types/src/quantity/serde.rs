@@ -12,9 +12,12 @@ impl Serialize for Quantity {
         if serializer.is_human_readable() {
             return serializer.collect_str(self);
         }
+        if self.is_zero() {
+            return serializer.serialize_bytes(&[]);
+        }
         let mut bytes = [self.format as u8; 17];
         bytes[1..].copy_from_slice(&self.nanos.to_le_bytes());
-        serializer.serialize_bytes(if self.is_zero() { &[] } else { &bytes })
+        serializer.serialize_bytes(&bytes)
     }
 }
 
