@@ -1,7 +1,6 @@
 //! What the policy writes down for itself.
 
 use std::fmt;
-use std::sync::Arc;
 
 use serde::de::{DeserializeOwned, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
@@ -9,8 +8,10 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use crate::{PolicyError, codec};
 
 /// Bytes that the host keeps and hands back to the policy unread.
+///
+/// A clone is a copy. Each review takes several short memos of its quota, and cores would contend for their counts.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Memo(Arc<[u8]>);
+pub struct Memo(Box<[u8]>);
 
 impl Memo {
     /// Writes `value` down. A type that the ABI cannot carry gives a memo that cannot be read.
