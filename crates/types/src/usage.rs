@@ -1,5 +1,6 @@
 //! Amounts by key.
 
+use std::cmp::Ordering;
 use std::fmt;
 use std::ops::{AddAssign, SubAssign};
 
@@ -7,6 +8,9 @@ use serde::de::{MapAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use crate::{Key, Quantity};
+
+/// Up to so many keys, a scan is faster than a search, each of whose steps waits for the last one's read.
+const FEW: usize = 8;
 
 /// Amounts by key, in key order. A key that is absent is zero, and zero is never stored.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -72,7 +76,17 @@ impl Usage {
     }
 
     fn find(&self, key: &Key) -> Result<usize, usize> {
-        self.0.binary_search_by(|(other, _)| other.cmp(key))
+        if self.0.len() > FEW {
+            return self.0.binary_search_by(|(other, _)| other.cmp(key));
+        }
+        for (at, (other, _)) in self.0.iter().enumerate() {
+            match other.cmp(key) {
+                Ordering::Less => {}
+                Ordering::Equal => return Ok(at),
+                Ordering::Greater => return Err(at),
+            }
+        }
+        Err(self.0.len())
     }
 }
 
