@@ -11,11 +11,12 @@ use std::process::{Command, ExitCode};
 const TARGET: &str = "wasm32-unknown-unknown";
 
 /// What the module is built from, relative to the workspace.
-const SOURCES: [&str; 15] = [
+const SOURCES: [&str; 16] = [
     "Cargo.lock",
     "Cargo.toml",
     "policy/Cargo.toml",
     "policy/build.rs",
+    "policy/module.toml",
     "policy/src",
     "crates/abi/src",
     "crates/index/src",
@@ -76,6 +77,7 @@ fn build_module(out: &Path) -> Result<Vec<u8>, Box<dyn Error>> {
         "--target",
         TARGET,
     ]);
+    cargo.args(["--config", "policy/module.toml"]);
     cargo.arg("--target-dir").arg(&folder).env("CARGO_BUILD_BUILD_DIR", &folder);
     // These are meant for the host's target, or for clippy.
     for name in ["CARGO_ENCODED_RUSTFLAGS", "RUSTFLAGS", "RUSTC_WORKSPACE_WRAPPER"] {

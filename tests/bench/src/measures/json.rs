@@ -32,7 +32,7 @@ fn build(flags: &[&str]) -> Result<Vec<u8>> {
     let status = Command::new("cargo")
         .current_dir(repository())
         .args(["rustc", "--locked", "--package=stint-policy", "--crate-type=cdylib"])
-        .args(["--profile=wasm", "--target", TARGET])
+        .args(["--profile=wasm", "--config=policy/module.toml", "--target", TARGET])
         .arg("--target-dir")
         .arg(&folder)
         .args(flags)
