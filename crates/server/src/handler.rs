@@ -2,7 +2,7 @@
 
 use http::{Method, Request, StatusCode};
 use hyper::body::Incoming;
-use tokio::time::{Instant, timeout_at};
+use tokio::time::{Instant, sleep_until, timeout_at};
 
 use crate::activity::Exchange;
 use crate::body::BodyError;
@@ -100,13 +100,15 @@ impl<R: Reviewer> Handler<R> {
         };
 
         let budget = deadline::budget(by.saturating_duration_since(Instant::now()));
-        let (cause, why) = match timeout_at(by, self.reviewer.review(route.phase, body, budget)).await {
-            Ok(Ok(answer)) => return Ok(answer),
-            Ok(Err(failure @ Failure::Malformed(_))) => {
-                return Err(Rejection::malformed(&failure.to_string()));
-            }
-            Ok(Err(Failure::Internal(why))) => (RejectionCause::Internal, why),
-            Err(_elapsed) => (RejectionCause::Timeout, "the time ran out".to_owned()),
+        let (cause, why) = tokio::select! {
+            biased;
+            result = self.reviewer.review(route.phase, body, budget) => match result {
+                Ok(answer) => return Ok(answer),
+                Err(failure @ Failure::Malformed(_)) => return Err(Rejection::malformed(&failure.to_string())),
+                Err(Failure::Internal(why)) => (RejectionCause::Internal, why),
+            },
+            // In a block, so that only a review that has to wait makes a timer.
+            () = async { sleep_until(by).await } => (RejectionCause::Timeout, "the time ran out".to_owned()),
         };
         let message = format!("stint could not decide: {why}");
         Err(refuse(cause, Outcome::Unavailable(message)))
