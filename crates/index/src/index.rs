@@ -208,7 +208,7 @@ impl Index {
         if matches!(change, IndexChange::Namespace { .. } | IndexChange::Spec { .. }) {
             self.selection_revision += 1;
         }
-        if self.namespaces.get(&key.namespace).is_some_and(|members| members.objects.is_empty()) {
+        if new.is_none() && self.namespaces.get(&key.namespace).is_some_and(|it| it.objects.is_empty()) {
             self.namespaces.remove(&key.namespace);
             self.changes.forget(&key.namespace);
         }

@@ -59,6 +59,10 @@ impl Watches {
         static UNSTARTED: LazyLock<WatchState> = LazyLock::new(WatchState::default);
         self.0.get(resource).unwrap_or_else(|| &UNSTARTED)
     }
+
+    pub(crate) fn stale(&self, now: Moment) -> impl Iterator<Item = &Resource> {
+        self.0.iter().filter(move |(_, watch)| watch.is_stale(now)).map(|(resource, _)| resource)
+    }
 }
 
 /// A position moves only after every book has the change, so a book that is locked is never behind

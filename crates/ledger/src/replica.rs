@@ -105,10 +105,12 @@ impl<E: Environment> Replica<E> {
     }
 
     fn stale_basics_in(&self, watches: &Watches, now: Moment) -> Option<Resource> {
-        let context = self.env.context_resources().iter().cloned();
-        let mut basics =
-            Spec::RESOURCES.into_iter().chain([Resource::NAMESPACES, Resource::LEDGERS]).chain(context);
-        basics.find(|resource| watches.of(resource).is_stale(now))
+        let is_basic = |resource: &&Resource| {
+            Spec::RESOURCES.contains(resource)
+                || [Resource::NAMESPACES, Resource::LEDGERS].contains(resource)
+                || self.env.context_resources().contains(resource)
+        };
+        watches.stale(now).find(is_basic).cloned()
     }
 
     /// Says which version of the specs every replica knows. Until it is told, a replica takes the others to

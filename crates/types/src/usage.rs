@@ -92,6 +92,9 @@ impl Usage {
 
 impl AddAssign<&Usage> for Usage {
     fn add_assign(&mut self, other: &Usage) {
+        if self.is_empty() {
+            return self.0.clone_from(&other.0);
+        }
         for (key, amount) in other.iter() {
             self.update(key, |own| own + amount);
         }

@@ -249,9 +249,9 @@ impl BookContents {
     fn recount(&mut self, key: &ObjectKey) {
         let BookKind::Accounts { totals, held } = &mut self.kind else { return };
         let accounts = totals.accounts();
+        let Some(ids) = self.by_object.get(key) else { return held.set(accounts, key, None) };
         let home = totals.account_of(&key.namespace);
-        let ids = self.by_object.get(key).into_iter().flatten();
-        let holds = ids.filter_map(|id| self.holds.get(id)).map(|tracked| &tracked.hold);
+        let holds = ids.iter().filter_map(|id| self.holds.get(id)).map(|tracked| &tracked.hold);
 
         let mut extra = Extra::new();
         for hold in holds.clone() {
