@@ -1,6 +1,9 @@
 //! How long a request may take, from its `?timeout=`.
 
+use std::pin::Pin;
 use std::time::Duration;
+
+use tokio::time::{Instant, sleep_until};
 
 const DEFAULT: Duration = Duration::from_secs(10);
 const LONGEST: Duration = Duration::from_secs(30);
@@ -44,6 +47,15 @@ pub(crate) fn time_to_answer(query: Option<&str>) -> Option<Duration> {
 /// The reviewer's part of the time that is `left`.
 pub(crate) fn budget(left: Duration) -> Duration {
     left - HEAD_START.min(left / 10)
+}
+
+/// Runs `future`, but not past `deadline`. Unlike `tokio::time::timeout_at`, it makes a timer only if it has to wait.
+pub(crate) async fn until<T>(deadline: Instant, future: Pin<&mut impl Future<Output = T>>) -> Option<T> {
+    tokio::select! {
+        biased;
+        value = future => Some(value),
+        () = async { sleep_until(deadline).await } => None,
+    }
 }
 
 /// Parses an unsigned duration in Go's syntax, such as `1m30s` or `.5s`. Saturates.

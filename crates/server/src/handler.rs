@@ -1,8 +1,10 @@
 //! Takes one request to its response.
 
+use std::pin::pin;
+
 use http::{Method, Request, StatusCode};
 use hyper::body::Incoming;
-use tokio::time::{Instant, sleep_until, timeout_at};
+use tokio::time::Instant;
 
 use crate::activity::Exchange;
 use crate::body::BodyError;
@@ -78,7 +80,7 @@ impl<R: Reviewer> Handler<R> {
         let charge = RequestMemory::new(&self.limits, exchange.memory(), &self.memory);
         let reading = body::read(request.into_body(), self.limits.body_bytes, charge);
         let body_time = time.min(self.limits.body_time);
-        let Ok(read) = timeout_at(exchange.began() + body_time, reading).await else {
+        let Some(read) = deadline::until(exchange.began() + body_time, pin!(reading)).await else {
             let message = format!("the body did not arrive within {body_time:?}");
             return Err(Rejection::http(RejectionCause::Slow, StatusCode::REQUEST_TIMEOUT, &message));
         };
@@ -100,15 +102,14 @@ impl<R: Reviewer> Handler<R> {
         };
 
         let budget = deadline::budget(by.saturating_duration_since(Instant::now()));
-        let (cause, why) = tokio::select! {
-            biased;
-            result = self.reviewer.review(route.phase, body, budget) => match result {
-                Ok(answer) => return Ok(answer),
-                Err(failure @ Failure::Malformed(_)) => return Err(Rejection::malformed(&failure.to_string())),
-                Err(Failure::Internal(why)) => (RejectionCause::Internal, why),
-            },
-            // In a block, so that only a review that has to wait makes a timer.
-            () = async { sleep_until(by).await } => (RejectionCause::Timeout, "the time ran out".to_owned()),
+        let reviewing = pin!(self.reviewer.review(route.phase, body, budget));
+        let (cause, why) = match deadline::until(by, reviewing).await {
+            Some(Ok(answer)) => return Ok(answer),
+            Some(Err(failure @ Failure::Malformed(_))) => {
+                return Err(Rejection::malformed(&failure.to_string()));
+            }
+            Some(Err(Failure::Internal(why))) => (RejectionCause::Internal, why),
+            None => (RejectionCause::Timeout, "the time ran out".to_owned()),
         };
         let message = format!("stint could not decide: {why}");
         Err(refuse(cause, Outcome::Unavailable(message)))
