@@ -56,8 +56,7 @@ pub fn from_json_seed<'a, S: DeserializeSeed<'a>>(json: &'a str, seed: S) -> Res
 
 /// A document's bytes as the text that [`from_json`] reads.
 pub fn as_text(document: &[u8]) -> Result<&str, JsonError> {
-    simdutf8::compat::from_utf8(document)
-        .map_err(|error| JsonError { path: String::new(), cause: error.to_string() })
+    str::from_utf8(document).map_err(|error| JsonError { path: String::new(), cause: error.to_string() })
 }
 
 /// Writes a string, a number, or a list or map of strings, none of which can fail.
