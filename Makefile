@@ -83,8 +83,8 @@ build: ## Build target/release/stint
 	scripts/setup rust -- cargo build --release --locked
 
 policy: ## Build target/stint-policy.wasm
-	scripts/setup rust -- cargo rustc -p stint-policy --crate-type cdylib --target $(WASM) --profile wasm --locked \
-		--config policy/module.toml
+	scripts/setup rust -- env -u RUSTFLAGS -u CARGO_ENCODED_RUSTFLAGS \
+		cargo rustc -p stint-policy --crate-type cdylib --target $(WASM) --profile wasm --locked --config policy/module.toml
 	cp "$(CARGO_TARGET_DIR)/$(WASM)/wasm/stint_policy.wasm" "$(MODULE)"
 
 dist: build policy ## Pack the binary, the module and the chart into target/dist

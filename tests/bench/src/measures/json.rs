@@ -31,6 +31,8 @@ fn build(flags: &[&str]) -> Result<Vec<u8>> {
     let folder = repository().join("target/bench-json");
     let status = Command::new("cargo")
         .current_dir(repository())
+        .env_remove("RUSTFLAGS")
+        .env_remove("CARGO_ENCODED_RUSTFLAGS")
         .args(["rustc", "--locked", "--package=stint-policy", "--crate-type=cdylib"])
         .args(["--profile=wasm", "--config=policy/module.toml", "--target", TARGET])
         .arg("--target-dir")
