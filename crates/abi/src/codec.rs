@@ -35,7 +35,7 @@ impl Flavor for Output {
         Ok(())
     }
 
-    /// Most lengths and tags are one byte. In the module, a copy whose size is not fixed is a call to the host.
+    /// Most lengths and tags are one byte. A copy whose size is not fixed is a call out of the module, into wasmtime.
     #[inline]
     fn try_extend(&mut self, bytes: &[u8]) -> postcard::Result<()> {
         match bytes {

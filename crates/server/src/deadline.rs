@@ -3,6 +3,7 @@
 use std::pin::Pin;
 use std::time::Duration;
 
+use tokio::task::coop::unconstrained;
 use tokio::time::{Instant, sleep_until};
 
 const DEFAULT: Duration = Duration::from_secs(10);
@@ -50,11 +51,14 @@ pub(crate) fn budget(left: Duration) -> Duration {
 }
 
 /// Runs `future`, but not past `deadline`. Unlike `tokio::time::timeout_at`, it makes a timer only if it has to wait.
+///
+/// `future` is pinned by the caller, since a review's is too large to move.
 pub(crate) async fn until<T>(deadline: Instant, future: Pin<&mut impl Future<Output = T>>) -> Option<T> {
     tokio::select! {
         biased;
         value = future => Some(value),
-        () = async { sleep_until(deadline).await } => None,
+        // Unconstrained, or a future that used up the task's budget in each poll would never run out of time.
+        () = unconstrained(async { sleep_until(deadline).await }) => None,
     }
 }
 

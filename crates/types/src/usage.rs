@@ -9,7 +9,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use crate::{Key, Quantity};
 
-/// Up to so many keys, a scan is faster than a search, each of whose steps waits for the last one's read.
+/// Up to this many keys, a scan is faster than a binary search.
 const FEW: usize = 8;
 
 /// Amounts by key, in key order. A key that is absent is zero, and zero is never stored.

@@ -50,7 +50,8 @@ impl Book {
 
     /// Keeps the values of a hold that has ended, whose write had landed by `version` if it ever did.
     pub(super) fn keep_until_counted(&mut self, hold: &Hold, version: Version) {
-        if self.contents.totals().is_some() || hold.write.is_none() || version == Version::default() {
+        let is_of_pools = matches!(self.contents.kind, BookKind::Space(..));
+        if !is_of_pools || hold.write.is_none() || version == Version::default() {
             return;
         }
         if self.contents.proof(hold).is_none()
