@@ -50,13 +50,10 @@ impl Book {
 
     /// Keeps the values of a hold that has ended, whose write had landed by `version` if it ever did.
     pub(super) fn keep_until_counted(&mut self, hold: &Hold, version: Version) {
-        let is_of_pools = matches!(self.contents.kind, BookKind::Space(..));
-        if !is_of_pools || hold.write.is_none() || version == Version::default() {
+        if hold.write.is_none() || version == Version::default() || self.contents.proof(hold).is_some() {
             return;
         }
-        if self.contents.proof(hold).is_none()
-            && let BookKind::Space(_, holders) = &mut self.contents.kind
-        {
+        if let BookKind::Space(_, holders) = &mut self.contents.kind {
             holders.add(&hold.object, hold.claims.iter(), Stage::Held);
             self.trail.kept.push((hold.clone(), version));
             self.revision += 1;
